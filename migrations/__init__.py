@@ -1,0 +1,1 @@
+"""The file format: Alembic revisions, and the SQL that each one runs."""

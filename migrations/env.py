@@ -1,0 +1,15 @@
+"""Alembic's entry point. The store hands it a connection whose transaction is already open."""
+
+from alembic import context
+from alembic.ddl.impl import DefaultImpl
+
+
+class DuckDBImpl(DefaultImpl):
+    __dialect__ = "duckdb"
+    transactional_ddl = True
+
+
+connection = context.config.attributes["connection"]
+connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS sqlfim_store")
+context.configure(connection=connection, version_table_schema="sqlfim_store")
+context.run_migrations()

@@ -1,0 +1,1 @@
+"""The SQL steps, one to a file, in folders that mirror the package."""

@@ -1,0 +1,2 @@
+-- Yields the number of rows in a relation.
+SELECT count(*) FROM $rows

@@ -1,0 +1,42 @@
+"""Frequent itemset mining inside DuckDB: exact, sampled with a guarantee, and over streams."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sqlfim.errors import (
+    ConflictError,
+    InputError,
+    LimitError,
+    NotFoundError,
+    ParameterError,
+    QueryError,
+    SqlfimError,
+    StoreError,
+)
+
+if TYPE_CHECKING:
+    from sqlfim.api.database import Database, connect
+    from sqlfim.api.run import Run
+
+__all__ = [
+    "ConflictError",
+    "Database",
+    "InputError",
+    "LimitError",
+    "NotFoundError",
+    "ParameterError",
+    "QueryError",
+    "Run",
+    "SqlfimError",
+    "StoreError",
+    "connect",
+]
+
+# Imported on first use, so that `sqlfim --help` does not wait for DuckDB.
+_MODULES = {"connect": "database", "Database": "database", "Run": "run"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'sqlfim' has no attribute {name!r}")
+    return getattr(import_module(f"sqlfim.api.{_MODULES[name]}"), name)

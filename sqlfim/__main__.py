@@ -1,0 +1,3 @@
+from sqlfim.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The Python API: a database, its runs and its streams."""

@@ -1,0 +1,5 @@
+"""`sqlfim load`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,43 @@
+"""The `sqlfim` command: its subcommands, and how errors become exit statuses."""
+
+import sys
+
+import typer
+
+from sqlfim.cli import loading
+from sqlfim.cli.terminal import say
+from sqlfim.errors import ParameterError, SqlfimError
+
+app = typer.Typer(
+    name="sqlfim",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (loading,):
+    app.add_typer(module.commands)
+
+
+@app.callback()
+def sqlfim() -> None:
+    """Find what occurs together in baskets, inside a DuckDB file. Start with `sqlfim demo`."""
+
+
+class _WithoutPandas:
+    """No command uses pandas, but PyArrow imports it if it can, which takes a third of a second."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def main() -> None:
+    sys.meta_path.insert(0, _WithoutPandas())
+    try:
+        app(prog_name="sqlfim")
+    except SqlfimError as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, ParameterError) else 1)
+    except OSError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

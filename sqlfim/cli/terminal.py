@@ -1,0 +1,79 @@
+"""Standard error: summaries, progress and traces. Also opens the database for a command."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlfim
+
+if TYPE_CHECKING:
+    from sqlfim.store.store import Traced
+
+# Control characters, and the marks that reverse the direction of the text after them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with anything that could drive a terminal spelled out."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    """Print a summary or an error."""
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def opened(
+    path: Path,
+    *,
+    write: bool = False,
+    create: bool = False,
+    trace: bool = False,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+) -> Iterator["sqlfim.Database"]:
+    """The database for one command: read-only unless it must `write`, or may `create` the file."""
+    if not create and not path.exists():
+        raise sqlfim.StoreError(f"There is no file {path}.")
+    with sqlfim.connect(
+        path,
+        read_only=not (write or create),
+        memory_limit=memory_limit,
+        threads=threads,
+        trace=_print_step if trace else None,
+    ) as database:
+        yield database
+
+
+@contextmanager
+def working(database: "sqlfim.Database", activity: str) -> Iterator[None]:
+    """Show on a terminal what the block is doing, and for how long it has run."""
+    with _spinner(activity) as database.store.progress:
+        try:
+            yield
+        finally:
+            database.store.progress = None
+
+
+@contextmanager
+def _spinner(activity: str) -> Iterator[Callable[[str], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as display:
+        task = display.add_task(activity)
+        yield lambda text: display.update(task, description=printable(text))
+
+
+def _print_step(traced: "Traced") -> None:
+    say(f"-- {traced.step}: {traced.seconds * 1000:,.1f} ms\n{traced.sql};\n")

@@ -1,0 +1,45 @@
+"""Every error that sqlfim raises."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SqlfimError(Exception):
+    """The base of all of sqlfim's errors. Its text is one line that names the way out."""
+
+
+class ParameterError(SqlfimError):
+    """An option is out of range, or does not go with another."""
+
+
+class InputError(SqlfimError):
+    """A source cannot be read as baskets, or can be read in more than one way."""
+
+
+class StoreError(SqlfimError):
+    """The database file cannot be opened, read or written."""
+
+
+class QueryError(SqlfimError):
+    """DuckDB refused a statement."""
+
+
+class ConflictError(SqlfimError):
+    """The request contradicts what the file already holds."""
+
+
+class LimitError(SqlfimError):
+    """The work would pass a stated limit."""
+
+
+class NotFoundError(SqlfimError):
+    """There is no dataset, run, stream, column or item of that name."""
+
+    @classmethod
+    def among(cls, kind: str, name: str, known: Iterable[str]) -> "NotFoundError":
+        """The error for a missing `name`, offering the nearest of the `known` ones."""
+        spellings = {other.casefold(): other for other in known}
+        near = difflib.get_close_matches(name.casefold(), spellings)
+        near = near or [other for other in spellings if name.casefold() in other][:3]
+        offer = " or ".join(repr(spellings[other]) for other in near)
+        return cls(f"There is no {kind} {name!r}." + (f" Did you mean {offer}?" if near else ""))

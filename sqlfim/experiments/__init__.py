@@ -1,0 +1,1 @@
+"""Generated data, and ways to judge a sampled answer."""

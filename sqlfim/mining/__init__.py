@@ -1,0 +1,1 @@
+"""The one miner. Nothing else in sqlfim counts supports."""

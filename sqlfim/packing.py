@@ -1,0 +1,40 @@
+"""The packed form of a basket: a 64-bit head of item codes under 64, and a list of the rest.
+
+Codes are given by falling frequency, so dense data is nearly all head, and costs one word a basket.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+HEAD_BITS = 64
+
+Array = NDArray[Any]
+
+
+def flat(lists: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
+    """The lengths of some lists of numbers, and all of their values end to end."""
+    if isinstance(lists, pa.ChunkedArray):
+        lists = lists.combine_chunks()
+    offsets = lists.offsets.to_numpy()
+    return np.diff(offsets), lists.values[offsets[0] : offsets[-1]].to_numpy(zero_copy_only=False)
+
+
+def nested(lengths: Array, values: Array | pa.Array) -> pa.ListArray:
+    """The inverse of `flat`."""
+    offsets = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=offsets[1:])
+    return pa.ListArray.from_arrays(offsets, values)
+
+
+def bits(codes: Array) -> Array:
+    """The head bit of each code, or 0 for a code of the tail."""
+    return np.uint64(1) << codes.astype(np.uint64)
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The ranges [start, start + length), end to end."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)

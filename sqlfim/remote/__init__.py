@@ -1,0 +1,1 @@
+"""Datasets whose baskets stay in PostgreSQL or Spark."""

@@ -1,0 +1,1 @@
+"""Mining a sample: VISTA, the certified rule, and the one-shot relaxed method."""

@@ -1,0 +1,1 @@
+"""The DuckDB file: its connection, transactions, catalog and SQL steps."""

@@ -1,0 +1,70 @@
+"""A dataset's catalog row, and the relations that belong to it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from sqlfim.errors import NotFoundError, ParameterError
+from sqlfim.store.catalog import Record
+from sqlfim.store.pool import refill_pool
+from sqlfim.store.steps import Sql, step
+from sqlfim.store.store import Store
+
+
+@dataclass(frozen=True)
+class Dataset(Record):
+    """A named collection of baskets."""
+
+    TABLE = "datasets"
+    JSON = ("kept", "settings", "link")
+
+    dataset_id: int
+    name: str
+    baskets: int = 0
+    items: int = 0
+    longest_basket: int = 0
+    kept: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    link: dict[str, Any] | None = field(default=None, repr=False)
+    pool_rate: float = field(default=0.0, repr=False)
+
+    @classmethod
+    def named(cls, store: Store, name: str | None) -> Self:
+        """The dataset of that name, or the file's only one."""
+        known = {dataset.name: dataset for dataset in cls.all(store)}
+        if name in known:
+            return known[name]
+        if name is not None:
+            raise NotFoundError.among("dataset", name, known)
+        if not known:
+            raise NotFoundError("There is no dataset yet: start with `sqlfim load`.")
+        if len(known) > 1:
+            raise ParameterError(f"Choose a --dataset: {', '.join(map(repr, known))}.")
+        return known.popitem()[1]
+
+    @property
+    def rows(self) -> Sql:
+        """Its baskets, as (position, head, tail, kept)."""
+        return step("store/baskets", dataset_id=self.dataset_id)
+
+    @property
+    def item_rows(self) -> Sql:
+        """Its items, as (code, label, count)."""
+        return step("store/items", dataset_id=self.dataset_id)
+
+    def grown(self, store: Store, baskets: int, longest_basket: int, items: Any) -> Self:
+        """Record that it now has `baskets` in all, in the transaction that inserted the new ones.
+
+        `items` is a relation or Arrow table of (code, label, count) in the new baskets alone.
+        """
+        store.run(step("store/save_items", dataset_id=self.dataset_id, items=items))
+        return self.update(
+            store,
+            baskets=baskets,
+            items=store.value(step("store/count", rows=self.item_rows)),
+            longest_basket=max(self.longest_basket, longest_basket),
+            pool_rate=refill_pool(store, self.dataset_id, self.baskets, baskets, self.pool_rate),
+        )
+
+    def drop(self, store: Store) -> None:
+        """Remove it. Its runs stay."""
+        self.delete(store, "baskets", "items", "pool")

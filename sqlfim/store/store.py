@@ -1,0 +1,171 @@
+"""One open database: transactions, and the executor that runs, times and traces every step."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+from sqlalchemy import Connection, Executable, RowMapping
+
+from sqlfim.errors import ParameterError, StoreError
+from sqlfim.store.faults import translated
+from sqlfim.store.opening import close_database, driver, open_database
+from sqlfim.store.steps import Sql, compose, step, unique_name
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Traced:
+    """A step that has run."""
+
+    step: str
+    seconds: float
+    sql: str
+
+
+@dataclass
+class Store:
+    """A DuckDB file, or memory when `path` is None. It connects when first used."""
+
+    path: Path | None = None
+    read_only: bool = False
+    memory_limit: str | None = None
+    threads: int | None = None
+    trace: Callable[[Traced], None] | None = None
+    progress: Callable[[str], None] | None = None
+
+    def __post_init__(self) -> None:
+        self._connection: Connection | None = None
+        self._closed = False
+
+    @property
+    def connection(self) -> Connection:
+        """SQLAlchemy's connection."""
+        if self._closed:
+            raise StoreError("The database is closed.")
+        if self._connection is None:
+            with translated():
+                self._connection = open_database(self.path, self.read_only)
+            self._configure()
+        return self._connection
+
+    @property
+    def duckdb(self) -> duckdb.DuckDBPyConnection:
+        """DuckDB's own connection, inside the same transaction."""
+        return driver(self.connection)
+
+    def release(self) -> None:
+        """Let other processes have the file until it is next used. Scratch tables are lost."""
+        if self._connection is not None and self.path is not None:
+            self._disconnect()
+
+    def close(self) -> None:
+        self._closed = True
+        self._disconnect()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. An inner transaction is part of the outer one.
+
+        DuckDB discards a transaction at its first error, so never catch one inside.
+        """
+        if self.connection.in_transaction():
+            yield
+            return
+        with translated(), self.connection.begin():
+            yield
+
+    def catalog(self, statement: Executable) -> list[RowMapping]:
+        """Run a SQLAlchemy statement on the catalog tables, and give its rows, if it has any."""
+        with self.transaction():
+            result = self.connection.execute(statement)
+            return list(result.mappings()) if result.returns_rows else []
+
+    def run(self, sql: Sql) -> None:
+        with self._executing(sql) as connection:
+            connection.execute(sql.text, dict(sql.values))
+
+    def rows(self, sql: Sql) -> list[tuple[Any, ...]]:
+        with self._executing(sql) as connection:
+            return connection.execute(sql.text, dict(sql.values)).fetchall()
+
+    def value(self, sql: Sql) -> Any:
+        """The first column of the first row."""
+        return self.rows(sql)[0][0]
+
+    def arrow(self, sql: Sql) -> "pa.Table":
+        with self._executing(sql) as connection:
+            return connection.sql(sql.text, params=dict(sql.values)).to_arrow_table()
+
+    def relation(self, sql: Sql) -> "duckdb.DuckDBPyRelation":
+        """A lazy result for the user. The Arrow data that it reads is kept until the close."""
+        with self._executing(Sql(sql.text, step=sql.step)) as connection:
+            for name, table in sql.tables.items():
+                connection.register(name, table)
+            return connection.sql(sql.text, params=dict(sql.values))
+
+    def snapshot(self, sql: Sql) -> Sql:
+        """A temporary table of the query's rows. It is never in the file, and spills if it must."""
+        table = Sql(unique_name("scratch"))
+        create = compose("CREATE TEMP TABLE $table AS $query", table=table, query=sql)
+        self.run(Sql(create.text, create.values, create.tables, sql.step))
+        return table
+
+    @contextmanager
+    def scratch(self, sql: Sql) -> Iterator[Sql]:
+        """A `snapshot` that lasts for the block."""
+        table = self.snapshot(sql)
+        try:
+            yield table
+        finally:
+            # A failed transaction refuses this, and drops the table itself as it rolls back.
+            with suppress(duckdb.Error):
+                self.duckdb.execute(f"DROP TABLE {table.text}")
+
+    def report(self, activity: str) -> None:
+        """Say what long work is doing now."""
+        if self.progress:
+            self.progress(activity)
+
+    @contextmanager
+    def _executing(self, sql: Sql) -> Iterator["duckdb.DuckDBPyConnection"]:
+        connection = self.duckdb
+        started = time.perf_counter()
+        try:
+            with translated():
+                for name, table in sql.tables.items():
+                    connection.register(name, table)
+                yield connection
+        except KeyboardInterrupt:
+            connection.interrupt()  # or its worker threads would finish the query first
+            raise
+        finally:
+            for name in sql.tables:
+                with suppress(duckdb.Error):
+                    connection.unregister(name)
+        if self.trace:
+            self.trace(Traced(sql.step or "query", time.perf_counter() - started, sql.text))
+
+    def _configure(self) -> None:
+        self.duckdb.execute(step("store/settings").text)
+        for setting, value in (("memory_limit", self.memory_limit), ("threads", self.threads)):
+            if value is None:
+                continue
+            try:
+                self.duckdb.execute(f"SET {setting} = ?", [value])
+            except duckdb.Error as error:
+                self._disconnect()
+                raise ParameterError(
+                    f"Cannot use {value!r}: --memory-limit is like 2GB, --threads like 4."
+                ) from error
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            with translated():
+                close_database(connection)

@@ -1,0 +1,1 @@
+"""Streams: sliding windows, CBSW and the adaptive window."""
