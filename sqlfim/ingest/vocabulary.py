@@ -1,0 +1,158 @@
+"""Gives each item a code, and packs baskets of labels into heads and tails."""
+
+from collections.abc import Iterable
+from itertools import pairwise, repeat
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.errors import InputError, LimitError
+from sqlfim.ingest.labels import label, whole
+from sqlfim.packing import HEAD_BITS, Array, bits, nested
+
+MAX_BASKET_LENGTH = 100_000
+#: Integers under this are looked up in an array, and not hashed.
+SMALL_INTEGERS = 1 << 24
+#: Entries packed at a time, so that the arrays in between stay in the processor's cache.
+PIECE = 1 << 17
+
+_NO_ITEM, _UNSEEN = -1, -2
+_BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
+
+
+class Vocabulary:
+    """The items met so far. `labels[code]` is a label, and `counts[code]` its packed baskets.
+
+    The new items of each chunk get the next codes, by falling frequency. With `fold_case`, labels
+    that differ only in case are one item, under the spelling that was commonest when it was met.
+    """
+
+    def __init__(self, labels: Iterable[str] = (), fold_case: bool = False) -> None:
+        self.labels = list(labels)
+        self.counts = np.zeros(len(self.labels), np.int64)
+        self.longest_basket = 0
+        self.repeats = 0
+        self.folded: set[str] = set()
+        self._key = str.casefold if fold_case else str
+        self._codes = {self._key(text): code for code, text in enumerate(self.labels)}
+        self._spellings: dict[Any, int] = {}
+        self._by_integer = np.empty(0, np.int32)
+        self._by_index: tuple[pa.Array, Array] = (pa.nulls(0), self._by_integer)
+
+    def items(self) -> pa.Table:
+        """(code, label, count), as `Dataset.grown` takes them."""
+        codes = np.arange(len(self.labels), dtype=np.int32)
+        labels = pa.array(self.labels, pa.string())
+        return pa.table({"code": codes, "label": labels, "count": self.counts})
+
+    def pack(self, baskets: pa.Array | pa.ChunkedArray) -> pa.Table:
+        """(head, tail) for each of some lists of labels."""
+        lists = whole(baskets)
+        offsets = lists.offsets.to_numpy()
+        codes = self.encode(lists.values[offsets[0] : offsets[-1]])
+        offsets = offsets - offsets[0]
+        cuts = np.searchsorted(offsets, np.arange(PIECE, len(codes), PIECE)).tolist()
+        pieces = [
+            _pack(codes[offsets[start] : offsets[end]], offsets[start : end + 1], len(self.labels))
+            for start, end in pairwise([0, *cuts, len(lists)])
+        ]
+        heads, lengths, tails = map(np.concatenate, zip(*pieces, strict=True))
+        self._count(heads, lengths, tails, np.count_nonzero(codes >= 0))
+        return pa.table({"head": heads, "tail": nested(lengths, tails)})
+
+    def encode(self, values: pa.Array) -> Array:
+        """The code of each label, or -1 where it is blank."""
+        if pa.types.is_nested(values.type):
+            raise InputError(f"An item is text or a number, not {values.type}.")
+        if values.null_count == len(values):
+            return np.full(len(values), _NO_ITEM, np.int32)
+        if values.null_count:
+            codes = np.full(len(values), _NO_ITEM, np.int32)
+            codes[values.is_valid().to_numpy(False)] = self.encode(values.drop_null())
+            return codes
+        if pa.types.is_integer(values.type):
+            numbers = values.to_numpy()
+            if numbers.min() >= 0 and (size := int(numbers.max()) + 1) <= SMALL_INTEGERS:
+                self._by_integer = extended(self._by_integer, size, _UNSEEN)
+                return self._look_up(self._by_integer, numbers, None)
+        values = values.dictionary_encode()
+        if not values.dictionary.equals(self._by_index[0]):
+            known = map(self._spellings.get, _listed(values.dictionary), repeat(_UNSEEN))
+            self._by_index = values.dictionary, np.fromiter(known, np.int32)
+        return self._look_up(self._by_index[1], values.indices.to_numpy(), values.dictionary)
+
+    def _look_up(self, table: Array, indices: Array, dictionary: pa.Array | None) -> Array:
+        """`table[indices]`, having filled in the labels that are used for the first time."""
+        codes = table.take(indices, mode="wrap")
+        if codes.min() > _UNSEEN:
+            return codes
+        unseen = np.flatnonzero(codes == _UNSEEN)
+        missing = indices[unseen]
+        new, counts = np.unique(missing, return_counts=True)
+        new = new[np.argsort(-counts, kind="stable")]
+        spellings = new.tolist() if dictionary is None else _listed(dictionary.take(new))
+        table[new] = found = [self._code(spelling) for spelling in spellings]
+        if dictionary is not None:
+            self._spellings.update(zip(spellings, found, strict=True))
+        codes[unseen] = table[missing]
+        return codes
+
+    def _code(self, spelling: object) -> int:
+        text = label(spelling)
+        if text is None:
+            return _NO_ITEM
+        code = self._codes.setdefault(self._key(text), len(self.labels))
+        if code == len(self.labels):
+            self.labels.append(text)
+        elif text != self.labels[code]:
+            self.folded.add(text)
+        return code
+
+    def _count(self, heads: Array, lengths: Array, tails: Array, entries: int) -> None:
+        sizes = np.bitwise_count(heads) + lengths
+        longest = int(sizes.max(initial=0))
+        if longest > MAX_BASKET_LENGTH:
+            raise LimitError(
+                f"A basket has {longest:,} items, and the limit is {MAX_BASKET_LENGTH:,}: "
+                "check --layout and --basket."
+            )
+        self.longest_basket = max(self.longest_basket, longest)
+        self.repeats += int(entries - sizes.sum())
+        counts = np.bincount(tails, minlength=max(len(self.labels), HEAD_BITS))
+        for byte, values in enumerate(heads.astype("<u8").view(np.uint8).reshape(-1, 8).T):
+            counts[8 * byte : 8 * byte + 8] = np.bincount(values, minlength=256) @ _BYTE_BITS
+        counts[: len(self.counts)] += self.counts
+        self.counts = counts[: len(self.labels)]
+
+
+def extended(table: Array, size: int, fill: int) -> Array:
+    """The table with room for `size` entries. It at least doubles, so that growing is linear."""
+    if size <= len(table):
+        return table
+    return np.concatenate([table, np.full(max(size - len(table), len(table)), fill, table.dtype)])
+
+
+def _listed(values: pa.Array) -> list[Any]:
+    # True == 1 as a dictionary key, but they are two labels.
+    spellings: list[Any] = values.to_pylist()
+    return list(map(label, spellings)) if values.type == pa.bool_() else spellings
+
+
+def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array]:
+    """Each basket's head and the length of its tail, and the tails end to end."""
+    offsets = offsets - offsets[0]
+    baskets, filled = len(offsets) - 1, np.flatnonzero(np.diff(offsets))
+    heads = np.zeros(baskets, np.uint64)
+    heads[filled] = np.bitwise_or.reduceat(bits(codes), offsets[filled])
+    in_tail = np.flatnonzero(codes >= HEAD_BITS)
+    # One sort of (basket, code) keys orders every tail, and brings repeats together.
+    shift = items.bit_length()
+    kind = np.uint32 if baskets << shift < 1 << 32 else np.uint64
+    keys = np.repeat(np.arange(baskets, dtype=kind) << shift, np.diff(offsets))[in_tail]
+    keys |= codes[in_tail].astype(kind)
+    keys.sort()
+    if (again := keys[1:] == keys[:-1]).any():
+        keys = np.delete(keys, np.flatnonzero(again))
+    lengths = np.bincount((keys >> shift).astype(np.intp), minlength=baskets)
+    return heads, lengths, (keys & ((1 << shift) - 1)).astype(np.int32)
