@@ -8,11 +8,13 @@ from typing import Self
 import duckdb
 
 from sqlfim.api.loading import Loading
+from sqlfim.api.mining import Mining
+from sqlfim.api.streaming import Streaming
 from sqlfim.store.steps import Sql
 from sqlfim.store.store import Store, Traced
 
 
-class Database(Loading):
+class Database(Loading, Mining, Streaming):
     """An open DuckDB file with its datasets, runs and streams."""
 
     def __init__(self, store: Store) -> None:

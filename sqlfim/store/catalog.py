@@ -2,10 +2,9 @@
 
 import json
 from dataclasses import fields, replace
-from functools import cache
 from typing import Any, ClassVar, Self
 
-from sqlalchemy import TableClause, column, func, select, table
+from sqlalchemy import ColumnClause, TableClause, column, func, select, table
 
 from sqlfim.store.store import Store
 
@@ -57,7 +56,6 @@ class Record:
         }
 
 
-@cache
 def _table(record: type[Record]) -> TableClause:
-    columns = (column(field.name) for field in fields(record))
+    columns: list[ColumnClause[Any]] = [column(field.name) for field in fields(record)]
     return table(record.TABLE, *columns, schema="sqlfim_store")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import duckdb
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import Error as DuckDBError
 from sqlalchemy import Connection, Executable, RowMapping
 
 from sqlfim.errors import ParameterError, StoreError
@@ -55,7 +56,7 @@ class Store:
         return self._connection
 
     @property
-    def duckdb(self) -> duckdb.DuckDBPyConnection:
+    def duckdb(self) -> DuckDBPyConnection:
         """DuckDB's own connection, inside the same transaction."""
         return driver(self.connection)
 
@@ -102,7 +103,7 @@ class Store:
         with self._executing(sql) as connection:
             return connection.sql(sql.text, params=dict(sql.values)).to_arrow_table()
 
-    def relation(self, sql: Sql) -> "duckdb.DuckDBPyRelation":
+    def relation(self, sql: Sql) -> DuckDBPyRelation:
         """A lazy result for the user. The Arrow data that it reads is kept until the close."""
         with self._executing(Sql(sql.text, step=sql.step)) as connection:
             for name, table in sql.tables.items():
@@ -124,8 +125,19 @@ class Store:
             yield table
         finally:
             # A failed transaction refuses this, and drops the table itself as it rolls back.
-            with suppress(duckdb.Error):
+            with suppress(DuckDBError):
                 self.duckdb.execute(f"DROP TABLE {table.text}")
+
+    @contextmanager
+    def function(self, call: Callable[..., Any], takes: list[str], gives: str) -> Iterator[Sql]:
+        """A SQL function, for the block, that DuckDB calls on Arrow arrays of the given types."""
+        name = unique_name("function")
+        self.duckdb.create_function(name, call, takes, gives, type="arrow")  # type: ignore[call-overload]
+        try:
+            yield Sql(name)
+        finally:
+            with suppress(DuckDBError):
+                self.duckdb.remove_function(name)
 
     def report(self, activity: str) -> None:
         """Say what long work is doing now."""
@@ -133,7 +145,7 @@ class Store:
             self.progress(activity)
 
     @contextmanager
-    def _executing(self, sql: Sql) -> Iterator["duckdb.DuckDBPyConnection"]:
+    def _executing(self, sql: Sql) -> Iterator[DuckDBPyConnection]:
         connection = self.duckdb
         started = time.perf_counter()
         try:
@@ -146,7 +158,7 @@ class Store:
             raise
         finally:
             for name in sql.tables:
-                with suppress(duckdb.Error):
+                with suppress(DuckDBError):
                     connection.unregister(name)
         if self.trace:
             self.trace(Traced(sql.step or "query", time.perf_counter() - started, sql.text))
@@ -158,7 +170,7 @@ class Store:
                 continue
             try:
                 self.duckdb.execute(f"SET {setting} = ?", [value])
-            except duckdb.Error as error:
+            except DuckDBError as error:
                 self._disconnect()
                 raise ParameterError(
                     f"Cannot use {value!r}: --memory-limit is like 2GB, --threads like 4."

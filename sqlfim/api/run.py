@@ -1,0 +1,80 @@
+"""A run: what produced it, and the ways to its results."""
+
+from duckdb import DuckDBPyRelation
+
+from sqlfim.api.results import RunResults
+from sqlfim.store.runs import RunRecord
+from sqlfim.store.steps import step
+from sqlfim.store.store import Store
+
+
+class Run(RunResults):
+    """The itemsets mined from one dataset at one time. Later changes to the data leave it as is."""
+
+    def __init__(self, store: Store, record: RunRecord) -> None:
+        self.store, self.record = store, record
+        self.id = record.run_id
+        self.dataset = record.dataset
+        self.method = record.method
+        self.status = record.status
+        self.verified = record.verified
+        self.baskets = record.baskets
+        self.sample_size = record.sample_size
+        self.min_support = record.min_support
+        self.epsilon = record.epsilon
+        self.delta = record.delta
+        self.seed = record.seed
+
+    def segments(self) -> DuckDBPyRelation:
+        """Each segment's baskets and number of itemsets, and whether it was skipped."""
+        return self.store.relation(step("store/run_segments", run_id=self.id))
+
+    def iterations(self) -> DuckDBPyRelation:
+        """VISTA's iterations, or the certified rule's looks."""
+        return self.store.relation(step("sampling/iterations", run_id=self.id))
+
+    def votes(self) -> DuckDBPyRelation:
+        """In how many of VISTA's samplets each itemset was frequent."""
+        return self.store.relation(step("sampling/votes", run_id=self.id))
+
+    @property
+    def guarantee(self) -> str:
+        """What is known of the answer's accuracy, in plain words."""
+        record = self.record
+        if self.method == "exact":
+            return "The answer is exact."
+        if self.verified:
+            return "Verified on all the baskets: the answer is exact."
+        if record.tolerance is None:
+            return (
+                "Supports are estimates, and nothing is guaranteed: itemsets may be missing or "
+                "extra. --method certified gives an error bound, and --verify the exact answer."
+            )
+        support, epsilon, delta = self.min_support or 0, self.epsilon or 0, self.delta or 0
+        return (
+            f"With probability at least {percent(1 - delta)}: every itemset with support of "
+            f"{percent(support)} or more is listed, none under {percent((1 - epsilon) * support)} "
+            f"is, and each support is off by at most {percent(record.tolerance, 3)} of itself."
+        )
+
+    def summary(self) -> str:
+        """What was found, from how many baskets, and how far it can be trusted."""
+        if self.status != "finished":
+            advice = self.record.note or f"`sqlfim resume --run {self.id}` finishes it."
+            return f"Run {self.id} on {self.dataset!r} is {self.status}. {advice}"
+        segments = self.store.rows(step("store/run_segments", run_id=self.id))
+        found = sum(itemsets for _, _, itemsets, _ in segments)
+        read = f"{self.baskets:,} baskets of {self.dataset!r}"
+        if self.sample_size is not None:
+            read = f"{self.sample_size:,} of the {read} ({self.method}, seed {self.seed})"
+        if "by" in self.record.settings["question"]:
+            read += f" in {len(segments):,} segments"
+        first = f"Run {self.id}: {found:,} itemsets from {read}, in {self.record.seconds:.2f} s."
+        return "\n".join(filter(None, [first, self.record.note, self.guarantee]))
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id}: {self.method} on {self.dataset!r}, {self.status}>"
+
+
+def percent(share: float, digits: int = 10) -> str:
+    return f"{share * 100:.{digits}g}%"

@@ -1,0 +1,5 @@
+"""Commands that list results."""
+
+import typer
+
+commands = typer.Typer()

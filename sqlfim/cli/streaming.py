@@ -1,0 +1,5 @@
+"""`sqlfim stream`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,26 @@
+"""Itemsets as users see them: sorted lists of labels."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqlfim.packing import flat, nested
+
+_BATCH = 122_880  # DuckDB's row group
+
+
+def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Lists of codes as sorted lists of their `labels`, which are in the order of the codes."""
+    order = pc.sort_indices(labels).to_numpy()
+    in_order = pa.chunked_array([labels.take(order)]).combine_chunks()
+    rank = np.empty(len(order), np.int64)
+    rank[order] = np.arange(len(order))
+    chunks = []
+    for first in range(0, len(codes), _BATCH):
+        lengths, values = flat(codes[first : first + _BATCH])
+        keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | rank.take(values)
+        keys.sort()
+        chunks.append(
+            nested(lengths, pa.DictionaryArray.from_arrays(keys.astype(np.int32), in_order))
+        )
+    return pa.chunked_array(chunks, pa.list_(pa.dictionary(pa.int32(), in_order.type)))

@@ -1,0 +1,97 @@
+"""A level of the search: itemsets of one size, each a prefix and one more item."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sqlfim.packing import Array
+
+#: One itemset of a level. A level is sorted by prefix; those of one prefix are siblings.
+NODE = np.dtype(
+    [
+        ("prefix", np.int32),  # numbers its prefix, as the projected rows do
+        ("slot", np.int32),  # where its item is in those rows: a head bit, or a tail code
+        ("item", np.int32),
+        ("root", np.int32),
+        ("size", np.int32),
+        ("id", np.int32),  # its place among all that the search has recorded
+        ("parent", np.int32),  # the id of its prefix
+        ("implied", np.int32),  # the id of the last perfect extension that it may add
+        ("optional", np.int64),  # how many it may add
+        ("count", np.int64),
+        ("rows", np.int64),  # the projected rows that hold it
+        ("key", np.uint64),  # a hash of its items, in any order
+    ]
+)
+
+
+def scatter(codes: Array) -> Array:
+    """A hash of each code. An itemset's key is the sum of its items' hashes."""
+    mixed: Array = codes.astype(np.uint64) + np.uint64(1)
+    for _ in range(3):
+        mixed *= np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
+def extend(prefixes: Array, found: Array) -> Array:
+    """The `found` extensions of `prefixes` as a level, with siblings by falling count."""
+    level: Array = found.take(np.lexsort((found["slot"], -found["count"], found["prefix"])))
+    level["root"] = prefixes["root"][level["prefix"]]
+    level["parent"] = prefixes["id"][level["prefix"]]
+    level["size"] = prefixes["size"][level["prefix"]] + 1
+    return level
+
+
+def sum_before(values: Array, groups: Array) -> Array:
+    """For each value, the sum of the earlier ones in its group. Groups are consecutive."""
+    before: Array = np.cumsum(values, dtype=values.dtype) - values
+    starts = np.arange(len(groups))
+    starts[1:][groups[1:] == groups[:-1]] = 0
+    return before - before[np.maximum.accumulate(starts)]
+
+
+def sum_by(values: Array, groups: Array, size: int) -> Array:
+    """The sum of the values in each of `size` groups. For distinct bits, that is their union."""
+    sums = np.zeros(size, values.dtype)
+    np.add.at(sums, groups, values)
+    return sums
+
+
+def slices(costs: Array, budget: int) -> Iterator[slice]:
+    """Consecutive slices whose costs each come to about `budget`."""
+    part = (np.cumsum(costs) - costs) // budget
+    edges = [*np.flatnonzero(np.diff(part, prepend=-1)), len(costs)]
+    return map(slice, edges[:-1], edges[1:])
+
+
+def slot_keys(prefixes: Array, slots: Array | int) -> Array:
+    """One number for each pair, scattered enough in its low bits for an `Index`."""
+    keys: Array = prefixes.astype(np.int64) * (2**31 + 40_503) + slots
+    return keys
+
+
+class Index:
+    """Finds numbers among distinct keys: by their low bits, or by bisection where those collide."""
+
+    EMPTY, SHARED = -1, -2
+
+    def __init__(self, keys: Array) -> None:
+        self._keys = keys
+        self._order = np.argsort(keys)
+        self._sorted = keys[self._order]
+        self._mask = (1 << min((16 * len(keys)).bit_length(), 24)) - 1
+        cells = (keys & self._mask).astype(np.intp)
+        self._table = np.full(self._mask + 1, self.EMPTY, np.int32)
+        self._table[cells] = np.arange(len(keys))
+        self._table[cells[self._table[cells] != np.arange(len(keys))]] = self.SHARED
+
+    def find(self, wanted: Array) -> tuple[Array, Array]:
+        """Where in `wanted` the keys are, and which keys those are."""
+        found = self._table.take((wanted & self._mask).astype(np.intp, copy=False))
+        hits = np.flatnonzero(found != self.EMPTY)
+        found, wanted = found.take(hits), wanted.take(hits)
+        shared = np.flatnonzero(found == self.SHARED)
+        found[shared] = self._order.take(self._sorted.searchsorted(wanted[shared]), mode="clip")
+        right = np.flatnonzero(self._keys.take(found) == wanted)
+        return hits.take(right), found.take(right)

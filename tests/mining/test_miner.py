@@ -1,0 +1,121 @@
+import random
+from collections import Counter
+
+import pyarrow as pa
+import pytest
+from oracle import brute_force, counts, random_baskets, shared
+
+from sqlfim.mining import walk
+from sqlfim.mining.counter import count
+from sqlfim.mining.labels import labelled
+from sqlfim.mining.miner import mine
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.steps import compose
+
+FIMI = [
+    ("retail", 0.005, 580, 717_785),
+    ("retail", 0.0045, 703, 769_348),
+    ("retail", 0.0005, 19_242, 2_568_840),
+    ("mushroom", 0.4, 565, 2_252_092),
+    ("mushroom", 0.2, 53_583, 98_797_340),
+    ("mushroom", 0.1, 574_431, 578_184_444),
+    ("connect", 0.9, 27_127, 1_688_170_491),
+    ("connect", 0.8, 533_975, 30_159_601_779),
+    ("chess", 0.8, 8_227, 22_118_301),
+    ("chess", 0.6, 254_944, 537_258_268),
+    ("T10I4D100K", 0.01, 385, 807_396),
+    ("T10I4D100K", 0.001, 27_532, 6_659_711),
+]
+
+
+def sparse_baskets(rng):
+    """Hundreds of items, so that most are in the tail, with patterns among the rare ones."""
+    items = range(rng.choice([70, 150, 400]))
+    patterns = [rng.sample(items, rng.randint(2, 5)) for _ in range(30)]
+    return [
+        [item for item in rng.choice(patterns) if rng.random() < 0.8]
+        + rng.sample(items, rng.randint(0, 4))
+        for _ in range(400)
+    ]
+
+
+@pytest.mark.parametrize(("name", "support", "itemsets", "total"), FIMI)
+def test_fimi_answers(db, name, support, itemsets, total):
+    db.load(shared(f"fimi/{name}.dat.gz"))
+    found = db.mine(min_support=support).itemsets()
+    assert found.aggregate("count(*), sum(count)").fetchall() == [(itemsets, total)]
+
+
+def test_groceries(db):
+    db.load(shared("files/groceries.csv"))
+    assert len(db.mine(min_support="1%").itemsets()) == 333
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_agrees_with_brute_force(db, seed, monkeypatch):
+    rng = random.Random(seed)
+    if seed % 4 >= 2:
+        monkeypatch.setattr(walk, "ROWS_PER_SLICE", 150)
+        monkeypatch.setattr(walk, "PAIRS_PER_SLICE", 5000)
+    baskets = sparse_baskets(rng) if seed % 2 else random_baskets(rng, longest=10)
+    db.load(baskets, name="baskets")
+    for max_size in (None, rng.randint(1, 4)):
+        min_count = rng.randint(1, 4)
+        run = db.mine(min_count=min_count, max_size=max_size)
+        assert counts(run.itemsets()) == brute_force(baskets, min_count, max_size)
+
+
+def test_prefixes_wider_than_a_head(db):
+    """The rarest items have 150 frequent extensions each, at two levels in turn."""
+    rng = random.Random(1)
+    baskets = [[item] for item in range(150) for _ in range(300)]
+    baskets += [["x", "y", *rng.sample(range(150), 3)] for _ in range(250)]
+    baskets += [[rare, *rng.sample(range(150), 2)] for rare in "xy" for _ in range(5)]
+    db.load(baskets, name="wide")
+    assert counts(db.mine(min_count=1).itemsets()) == brute_force(baskets, 1)
+
+
+def test_items_that_become_frequent_after_the_first_load(db):
+    rng = random.Random(2)
+    first, later = [[item] for item in range(100)], random_baskets(rng, 200)
+    db.load(first, name="drift")
+    db.load(later, name="drift", append=True)
+    assert counts(db.mine(min_count=3).itemsets()) == brute_force(first + later, 3)
+
+
+def by_root(db, table):
+    labels = db.store.arrow(Dataset.named(db.store, None).item_rows)["label"]
+    items = map(tuple, labelled(table["codes"], labels).to_pylist())
+    keys = zip(table["root"].to_pylist(), items, strict=True)
+    return dict(zip(keys, table["count"].to_pylist(), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_roots_mined_and_counted(db, seed):
+    baskets = sparse_baskets(random.Random(seed))
+    db.load(baskets, name="baskets")
+    rows = Dataset.named(db.store, None).rows
+    rooted = compose("(SELECT position % 4 AS root, head, tail FROM $rows)", rows=rows)
+    every = {
+        (root, items): n
+        for root in range(4)
+        for items, n in brute_force(baskets[root::4], 1).items()
+    }
+    min_counts = [2, 3, 2, 4]
+
+    mined = mine(db.store, rooted, [100] * 4, min_counts).whole()
+    assert by_root(db, mined) == {key: n for key, n in every.items() if n >= min_counts[key[0]]}
+
+    family = mined.filter(pa.compute.field("root") == 0)
+    members = {items for _, items in by_root(db, family)}
+    counted = by_root(db, count(db.store, rooted, family["codes"], 4))
+    assert counted == {key: n for key, n in every.items() if key[1] in members}
+
+    with_border = by_root(db, count(db.store, rooted, family["codes"], 4, border_from=2))
+    border = {
+        (root, items): n
+        for (root, items), n in every.items()
+        if n >= 2 and all(items[:i] + items[i + 1 :] in members | {()} for i in range(len(items)))
+    }
+    assert (counted | border).items() <= with_border.items() <= every.items()
+    assert Counter(key[1] in members for key in border)[False] > 0
