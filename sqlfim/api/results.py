@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyRelation
 
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import step
+from sqlfim.store.steps import number, step
 from sqlfim.store.store import Store
 
 
@@ -14,4 +14,5 @@ class RunResults:
     record: RunRecord
 
     def itemsets(self) -> DuckDBPyRelation:
-        return self.store.relation(step("store/run_itemsets", run_id=self.record.run_id))
+        rows = step("store/run_itemsets", run_id=number(self.record.run_id))
+        return self.store.relation(rows).order("count DESC, segment, size, items")

@@ -1,14 +1,30 @@
 """Standard output: rows as a table, or in a format for other programs."""
 
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from sqlfim.cli.options import Format
+from sqlfim.analysis.formats import Format
+from sqlfim.analysis.text import printable
+from sqlfim.cli.terminal import say
+from sqlfim.errors import ParameterError, StoreError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
     from sqlfim import Database
+
+TABLE_ROWS = 20
+
+
+def chosen(format: Format | None, output: Path | None) -> Format:
+    """The format that `--format` and `--output` ask for."""
+    return format or (Format.of(output) if output else Format.table)
 
 
 def emit(
@@ -19,4 +35,56 @@ def emit(
     limit: int | None = None,
 ) -> None:
     """Print the rows, or write them to `output`."""
-    print(rows if limit is None else rows.limit(limit))
+    from sqlfim.analysis.exports import export
+
+    format = chosen(format, output)
+    if format == Format.table and not output:
+        _print_table(rows, TABLE_ROWS if limit is None else limit)
+        return
+    rows = rows if limit is None else rows.limit(limit)
+    if output:
+        export(database.store, rows, output, format)
+        say(f"Wrote {output}.")
+        return
+    if format == Format.parquet and sys.stdout.isatty():
+        raise ParameterError("Parquet is not for a terminal: give an --output file.")
+    with TemporaryDirectory() as room:
+        export(database.store, rows, Path(room, "rows"), format)
+        _print_file(Path(room, "rows"))
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """A block that writes to standard output, whose reader may leave at any time."""
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain of the same fault.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        closed = isinstance(error, BrokenPipeError)
+        reason = "its reader closed the pipe" if closed else error.strerror
+        raise StoreError(f"The output is incomplete: {reason}.") from error
+
+
+def _print_table(rows: "DuckDBPyRelation", limit: int) -> None:
+    from sqlfim.analysis.tables import table
+
+    first = table(rows, limit)
+    encoding = sys.stdout.encoding or "utf-8"
+    with printing():
+        sys.stdout.write(first.text().encode(encoding, "backslashreplace").decode(encoding))
+    if first.shown < first.total:
+        say(
+            f"Showing {first.shown:,} of {first.total:,} rows: "
+            "--limit N shows more, and --format csv all."
+        )
+
+
+def _print_file(path: Path) -> None:
+    with printing(), path.open("rb") as file:
+        if sys.stdout.isatty():
+            for line in file:
+                print(printable(line.decode().removesuffix("\n")))
+        else:
+            shutil.copyfileobj(file, sys.stdout.buffer)
