@@ -1,0 +1,66 @@
+-- Yields the rows of (root, codes, count, ...) that have no proper superset at their root and level.
+-- The lists may be of any type, and the family need not hold its subsets.
+WITH keyed AS MATERIALIZED (
+    SELECT *, row_number() OVER () AS id, $level AS level,
+           list_aggregate(list_transform(codes, lambda code: hash(code, 1)), 'bit_xor') AS key
+    FROM $itemsets
+),
+-- Most itemsets are one item short of another. Keys propose that one, and the lists confirm it.
+shortened AS (
+    SELECT id AS superset, root, level, xor(key, hash(unnest(codes), 1)) AS key
+    FROM keyed
+),
+proposed AS (
+    SELECT id, any_value(superset) AS superset
+    FROM shortened
+    JOIN keyed USING (root, level, key)
+    GROUP BY id
+),
+covered AS (
+    SELECT small.id
+    FROM proposed
+    JOIN keyed AS small USING (id)
+    JOIN keyed AS big ON big.id = superset
+    WHERE len(big.codes) > len(small.codes) AND list_has_all(big.codes, small.codes)
+),
+rest AS MATERIALIZED (
+    FROM keyed ANTI JOIN covered USING (id)
+),
+-- Each of the rest meets only those that hold its rarest item, and a signature dismisses most.
+entries AS MATERIALIZED (
+    SELECT id, root, level, len(codes) AS size, unnest(codes) AS code
+    FROM rest
+),
+ranks AS (
+    SELECT code, row_number() OVER (ORDER BY count(*) DESC, code) AS rank
+    FROM entries
+    GROUP BY code
+),
+signed AS MATERIALIZED (
+    SELECT id, root, level, size, max(rank) AS rarest, list(rank) AS ranks,
+           bit_or(1::UBIGINT << (rank % 64)::UBIGINT) AS signature
+    FROM entries
+    JOIN ranks USING (code)
+    GROUP BY ALL
+),
+holders AS (
+    SELECT id, root, level, size, signature, unnest(ranks) AS rank
+    FROM signed
+),
+suspected AS MATERIALIZED (
+    SELECT small.id, big.id AS superset
+    FROM holders AS big
+    JOIN signed AS small
+      ON small.root = big.root AND small.level = big.level AND small.rarest = big.rank
+    WHERE small.signature & big.signature = small.signature AND small.size < big.size
+),
+contained AS (
+    SELECT small.id
+    FROM suspected
+    JOIN signed AS small USING (id)
+    JOIN signed AS big ON big.id = superset
+    WHERE list_has_all(big.ranks, small.ranks)
+)
+SELECT * EXCLUDE (id, level, key)
+FROM rest
+ANTI JOIN contained USING (id)
