@@ -11,6 +11,7 @@ from unicodedata import normalize
 from sqlfim.errors import ParameterError
 
 MAX_ITEMSETS = 10_000_000
+DEMO_BASKETS = 6_000_000
 
 Share = str | float | Fraction
 Items = str | int | Iterable[str | int]
@@ -33,10 +34,11 @@ def share(value: Share, option: str = "--min-support", *, zero: bool = False) ->
     """`0.01` or `1%` as exactly the decimal that was typed. It is at most 1, and 0 only if `zero`."""
     text = str(value).strip()
     try:
-        if not math.isfinite(float(text.removesuffix("%").split("/")[0])):
-            raise ValueError(text)
-        exact = Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
+        # As a float first: an exponent beyond a float's would take ages to expand.
+        rough = float(text.removesuffix("%").split("/")[0])
+        exact = Fraction(text.removesuffix("%") if 0 < abs(rough) < math.inf else rough)
+        exact /= 100 if text.endswith("%") else 1
+    except (ValueError, ArithmeticError):
         raise ParameterError(f"{option} is a share such as 0.01 or 1%, not {text!r}.") from None
     if 0 < exact <= 1 or (zero and exact == 0):
         return exact

@@ -5,26 +5,63 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-import duckdb
+from duckdb import DuckDBPyRelation
 
+from sqlfim.api.experimenting import Experimenting
+from sqlfim.api.exporting import Exporting
 from sqlfim.api.loading import Loading
 from sqlfim.api.mining import Mining
 from sqlfim.api.streaming import Streaming
-from sqlfim.store.steps import Sql
+from sqlfim.errors import ParameterError
+from sqlfim.parameters import DEMO_BASKETS
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.runs import RunRecord
+from sqlfim.store.steps import Sql, joined, step
 from sqlfim.store.store import Store, Traced
 
 
-class Database(Loading, Mining, Streaming):
+class Database(Loading, Mining, Streaming, Exporting, Experimenting):
     """An open DuckDB file with its datasets, runs and streams."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def sql(
-        self, query: str, parameters: dict[str, object] | None = None
-    ) -> duckdb.DuckDBPyRelation:
-        """Run any SQL. The results are in the views of the schema `sqlfim`."""
+    def sql(self, query: str, parameters: dict[str, object] | None = None) -> DuckDBPyRelation:
+        """Run any SQL. sqlfim's views are in the schema `sqlfim`."""
         return self.store.relation(Sql(query, parameters or {}))
+
+    def info(self) -> dict[str, DuckDBPyRelation]:
+        """What the file holds: its `datasets`, `runs` and `streams`."""
+        kinds = ("datasets", "runs", "streams")
+        return {kind: self.store.relation(step(f"store/list_{kind}")) for kind in kinds}
+
+    def drop(
+        self, *, dataset: str | None = None, run: int | None = None, stream: str | None = None
+    ) -> None:
+        """Remove one dataset, run or stream. A dataset's runs stay, whole."""
+        if sum(given is not None for given in (dataset, run, stream)) != 1:
+            raise ParameterError("Give one of --dataset, --run and --stream.")
+        if stream is not None:
+            self.stream(stream).drop()
+        elif run is not None:
+            RunRecord.find(self.store, run).drop(self.store)
+        else:
+            Dataset.named(self.store, dataset).drop(self.store)
+
+    def demo(self, baskets: int = DEMO_BASKETS) -> DuckDBPyRelation:
+        """Make the dataset "demo shop", mine it in three ways, and give a row on each run."""
+        from sqlfim import ingest
+        from sqlfim.experiments.shop import shop
+
+        name = "demo shop"
+        if not Dataset.all(self.store, name=name, baskets=baskets):
+            ingest.write(self.store, name, shop(baskets, seed=1))
+        runs = [
+            self.mine(name, min_support="2%", method=method, seed=1)
+            for method in ("vista", "certified", "exact")
+        ]
+        rows = (step("experiments/compare_runs", run_id=run.id, exact=runs[-1].id) for run in runs)
+        return self._settled(joined(" UNION ALL ", rows))
 
     def close(self) -> None:
         self.store.close()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sqlfim.cli import options as shared
-from sqlfim.cli.output import emit
+from sqlfim.cli.output import chosen, emit
 from sqlfim.cli.terminal import opened, say, working
 from sqlfim.parameters import MAX_ITEMSETS, Method, Only
 
@@ -94,6 +94,7 @@ def mine(
 
     Example: sqlfim mine shop.duckdb --min-support 1% --epsilon 0.1
     """
+    chosen(format, output)
     with opened(db, write=True, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
         with working(shop, "Mining"):
             run = shop.mine(
@@ -140,6 +141,7 @@ def resume(
 
     Example: sqlfim resume shop.duckdb
     """
+    chosen(format, output)
     with opened(db, write=True, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
         with working(shop, "Resuming"):
             finished = shop.resume(run)

@@ -1,19 +1,11 @@
 """Arguments and options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-    jsonl = "jsonl"
-    parquet = "parquet"
-
+from sqlfim.analysis.formats import Format as Format
 
 ENGINE, OUTPUT = "Engine", "Output"
 

@@ -1,6 +1,5 @@
 """Standard error: summaries, progress and traces. Also opens the database for a command."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,17 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sqlfim
+from sqlfim.analysis.text import printable as printable
 
 if TYPE_CHECKING:
     from sqlfim.store.store import Traced
-
-# Control characters, and the marks that reverse the direction of the text after them.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """The text on one line, with anything that could drive a terminal spelled out."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(message: str) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import duckdb
 import numpy as np
@@ -13,10 +14,12 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import NotFoundError, ParameterError, QueryError
 from sqlfim.mining.condensed import condense
+from sqlfim.mining.counter import count
 from sqlfim.mining.miner import Family, mine, too_many_itemsets
 from sqlfim.mining.search import Scope
 from sqlfim.packing import Array
 from sqlfim.parameters import Question, least_count
+from sqlfim.store import pool
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
 from sqlfim.store.store import Store
@@ -43,6 +46,10 @@ class Selection:
 
     def __init__(self, store: Store, dataset: Dataset, question: Question) -> None:
         self.store, self.dataset, self.question = store, dataset, question
+
+    def asking(self, question: Question) -> Self:
+        """The same dataset, for another question."""
+        return type(self)(self.store, self.dataset, question)
 
     @cached_property
     def items(self) -> pa.Table:
@@ -124,6 +131,22 @@ class Selection:
         if question.only:
             itemsets = condense(self.store, itemsets, question.only)
         return Answer(itemsets, None, family.skipped, {"tolerance": 0.0})
+
+    def count(self, family: pa.ChunkedArray, border_from: int) -> pa.Table:
+        """Count a family and its negative border on all of the selected baskets."""
+        with self.rooted() as baskets:
+            return count(self.store, baskets, family, 1, border_from, self.scope)
+
+    def draw(self, rate: float, seed: int) -> Sql:
+        """Each selected basket with chance `rate`, as (position, head, tail)."""
+        rows = self.passing(self.dataset.rows)
+        return step("mining/draw", rows=rows, sample=pool.bernoulli(rate, seed))
+
+    @property
+    def support(self) -> Fraction:
+        """θ, also where it was given as a count."""
+        least = self.question.min_count or 1
+        return self.question.min_support or Fraction(least, max(self.baskets, least))
 
     def highest_support(self) -> tuple[int, float]:
         """The count and support of the most frequent itemset, for a run that found none."""

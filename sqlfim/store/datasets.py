@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from sqlfim.errors import NotFoundError, ParameterError
+from sqlfim.errors import ConflictError, NotFoundError, ParameterError
 from sqlfim.store.catalog import Record
 from sqlfim.store.pool import refill_pool
 from sqlfim.store.steps import Sql, step
@@ -40,6 +40,17 @@ class Dataset(Record):
         if len(known) > 1:
             raise ParameterError(f"Choose a --dataset: {', '.join(map(repr, known))}.")
         return known.popitem()[1]
+
+    @classmethod
+    def claim(cls, store: Store, name: str, replace: bool, **values: Any) -> Self:
+        """A new, empty dataset. A name that is taken is refused, unless it is to be replaced."""
+        for old in cls.all(store, name=name):
+            if not replace:
+                raise ConflictError(
+                    f"There is already a dataset {name!r}: choose another --name, or --replace it."
+                )
+            old.drop(store)
+        return cls.create(store, name=name, **values)
 
     @property
     def rows(self) -> Sql:

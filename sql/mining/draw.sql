@@ -1,0 +1,3 @@
+-- Yields a sample of the baskets. Each is taken or left on its own, whatever their load order.
+SELECT position, head, tail
+FROM $rows TABLESAMPLE $sample

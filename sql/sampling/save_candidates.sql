@@ -1,0 +1,4 @@
+-- Stores new candidates.
+INSERT INTO sqlfim_store.candidates
+SELECT $run_id, candidate, codes, items
+FROM $candidates

@@ -1,0 +1,5 @@
+-- Yields the drawn baskets that no earlier draw took, in a random order.
+SELECT position, head, tail
+FROM $rows AS drawn
+ANTI JOIN ($earlier) AS earlier USING (position)
+ORDER BY hash(hash(position, $seed::BIGINT))

@@ -1,0 +1,4 @@
+-- Yields a stretch of the random order, cut into roots of equal size.
+SELECT (place - $start) // $per_root AS root, head, tail
+FROM ($layers)
+WHERE place >= $start AND place < $stop

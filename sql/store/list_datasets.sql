@@ -1,0 +1,2 @@
+-- Yields the datasets, by name.
+SELECT * FROM sqlfim.datasets ORDER BY name

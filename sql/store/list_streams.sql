@@ -1,0 +1,2 @@
+-- Yields the streams, by name.
+SELECT * FROM sqlfim.streams ORDER BY name

@@ -1,0 +1,66 @@
+"""`sqlfim info`, `sql` and `drop`: the file as a whole."""
+
+from typing import Annotated
+
+import typer
+
+from sqlfim.cli import options as shared
+from sqlfim.cli.output import chosen, emit, printing
+from sqlfim.cli.terminal import opened, say, working
+
+commands = typer.Typer()
+
+
+@commands.command()
+def info(db: shared.Db, limit: shared.Limit = None) -> None:
+    """List the file's datasets, runs and streams. `sqlfim sql` exports the views behind them.
+
+    Example: sqlfim info shop.duckdb
+    """
+    with opened(db) as shop:
+        for kind, rows in shop.info().items():
+            empty = not len(rows)
+            with printing():
+                print(f"No {kind}." if empty else f"{kind.capitalize()}:")
+            if not empty:
+                emit(shop, rows, limit=limit)
+
+
+@commands.command()
+def sql(
+    db: shared.Db,
+    query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)],
+    write: Annotated[bool, typer.Option("--write", help="Let it change the file.")] = False,
+    limit: shared.Limit = None,
+    format: shared.OutputFormat = None,
+    output: shared.Output = None,
+    memory_limit: shared.MemoryLimit = None,
+    threads: shared.Threads = None,
+    trace: shared.Trace = False,
+) -> None:
+    """Run a query. sqlfim's views are in the schema `sqlfim`.
+
+    Example: sqlfim sql shop.duckdb "FROM sqlfim.latest_itemsets WHERE size > 2"
+    """
+    chosen(format, output)
+    with opened(db, write=write, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
+        with working(shop, "Running the query"):
+            rows = shop.sql(query)
+        if rows is not None:
+            emit(shop, rows, format, output, limit)
+
+
+@commands.command()
+def drop(
+    db: shared.Db,
+    dataset: Annotated[str | None, typer.Option(metavar="NAME", help="Its runs stay.")] = None,
+    run: Annotated[int | None, typer.Option(metavar="ID")] = None,
+    stream: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+) -> None:
+    """Remove one dataset, run or stream.
+
+    Example: sqlfim drop shop.duckdb --run 3
+    """
+    with opened(db, write=True) as shop:
+        shop.drop(dataset=dataset, run=run, stream=stream)
+    say(f"Dropped run {run}." if run is not None else f"Dropped {dataset or stream!r}.")

@@ -1,0 +1,95 @@
+"""Synthetic baskets in the style of IBM's Quest generator (Agrawal and Srikant, 1994)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.errors import ParameterError
+from sqlfim.packing import Array, nested, spans
+from sqlfim.parameters import whole
+
+#: The items that are made at a time.
+CHUNK = 1_000_000
+MAX_LENGTH, MAX_ITEMS = 1000, 10_000_000
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Groups of items that tend to be bought together."""
+
+    sizes: Array
+    items: Array  # all of the groups, end to end
+    weights: Array
+    #: Each time a pattern is used, it goes on losing one more item with this chance.
+    corruption: Array
+
+
+def quest(
+    baskets: int,
+    items: int = 1000,
+    length: float = 10,
+    pattern_length: float = 4,
+    patterns: int = 2000,
+    max_length: int | None = None,
+    seed: int = 0,
+) -> Iterator[pa.Table]:
+    """Chunks of baskets with about `length` items each, numbered from 0."""
+    for value, option in ((items, "items"), (patterns, "patterns"), (max_length, "max-length")):
+        whole(value, f"--{option}")
+    if not (1 <= length <= MAX_LENGTH and 1 <= pattern_length <= MAX_LENGTH):
+        raise ParameterError(f"--length and --pattern-length are from 1 to {MAX_LENGTH:,}.")
+    if max(items, patterns) > MAX_ITEMS:
+        raise ParameterError(f"--items and --patterns are at most {MAX_ITEMS:,}.")
+    rng = np.random.default_rng(seed)
+    groups: list[Array] = [np.zeros(0, np.int32)]
+    popularity = rng.exponential(size=items)
+    sizes = np.minimum(1 + rng.poisson(pattern_length - 1, patterns), items)
+    fresh = rng.choice(items, sizes.sum(), p=popularity / popularity.sum()).astype(np.int32)
+    for drawn in np.split(fresh, np.cumsum(sizes)[:-1]):
+        # Each pattern takes some of its items from the one before, as real ones overlap.
+        shared = rng.permutation(groups[-1])[: int(len(drawn) * min(rng.exponential(0.5), 1))]
+        groups.append(rng.permutation(np.union1d(shared, drawn[len(shared) :])))
+    chosen = Patterns(
+        sizes=np.array([len(group) for group in groups[1:]]),
+        items=np.concatenate(groups),
+        weights=rng.exponential(size=patterns),
+        corruption=rng.normal(0.5, 0.1, patterns).clip(0, 0.9),
+    )
+    for chunk in fill(chosen, baskets, length, max_length, rng):
+        yield pa.table({"items": chunk})
+
+
+def fill(
+    patterns: Patterns,
+    baskets: int,
+    length: float,
+    max_length: int | None,
+    rng: np.random.Generator,
+) -> Iterator[pa.ListArray]:
+    """Fill baskets with corrupted patterns, each to about a Poisson-distributed length."""
+    per_chunk = max(1, int(CHUNK / length))
+    for done in range(0, baskets, per_chunk):
+        wanted = np.cumsum(1 + rng.poisson(length - 1, min(per_chunk, baskets - done)))
+        kept, items = _uses(patterns, int(wanted[-1]), rng)
+        # A pattern is never split: it goes to the basket that its middle falls in.
+        ends = np.cumsum(kept)
+        edges = np.append(0, ends)[np.searchsorted(ends - kept / 2, np.append(0, wanted), "right")]
+        lengths = np.minimum(np.diff(edges), max_length or len(items))
+        yield nested(lengths, items[spans(edges[:-1], lengths)])
+
+
+def _uses(patterns: Patterns, total: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Uses of the patterns that come to at least `total` items: their sizes, and their items."""
+    chances = patterns.weights / patterns.weights.sum()
+    lost = patterns.corruption * (1 - patterns.corruption ** (patterns.sizes - 1))
+    mean_size = chances @ (patterns.sizes - lost / (1 - patterns.corruption))
+    many = int(1.05 * total / mean_size) + 100
+    used = rng.permutation(np.repeat(np.arange(len(chances)), rng.multinomial(many, chances)))
+    sizes = patterns.sizes[used]
+    kept = np.maximum(1, sizes + 1 - rng.geometric(1 - patterns.corruption[used]))
+    # What is kept is a stretch of the pattern, read round from a random place.
+    places = spans(rng.integers(sizes), kept) % np.repeat(sizes, kept)
+    starts = np.cumsum(patterns.sizes) - patterns.sizes
+    return kept, patterns.items[np.repeat(starts[used], kept) + places]
