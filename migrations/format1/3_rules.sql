@@ -18,14 +18,14 @@ CREATE MACRO sqlfim_store.cosine(xy, x, y, n) AS xy / sqrt(x * y);
 CREATE MACRO sqlfim_store.imbalance_ratio(xy, x, y, n) AS abs(x - y) / (x + y - xy);
 
 -- The p-value is that of Fisher's one-sided test, by the saddlepoint formula: its exact sum can run
--- to thousands of terms a rule. These macros hold no CASE, under which DuckDB would evaluate a
--- repeated argument each time.
+-- to thousands of terms a rule.
 
--- P(Z > z) for a standard normal Z, by Börjesson and Sundberg's form.
-CREATE MACRO sqlfim_store.normal_tail(z) AS abs(
+-- P(Z > score) for a standard normal Z, in Börjesson and Sundberg's form. A macro copies its
+-- argument to each place that names it, so this long one goes through a list, to be planned once.
+CREATE MACRO sqlfim_store.normal_tail(score) AS list_transform([score], lambda z: abs(
     (z < 0)::INTEGER
     - exp(-z * z / 2) / (sqrt(2 * pi()) * (0.661 * abs(z) + 0.339 * sqrt(z * z + 5.51)))
-);
+))[1];
 
 CREATE MACRO sqlfim_store.g_term(cell, expected) AS
     2 * cell * ln(greatest(cell, 0.5) / greatest(expected, 1e-30));

@@ -38,7 +38,9 @@ def replacing(store: Store, output: File) -> Iterator[Path]:
 
 
 def _check(store: Store, target: Path) -> None:
-    guarded = {Path(path): "a source of baskets" for (path,) in store.rows(step("analysis/sources"))}
+    guarded = {
+        Path(path): "a source of baskets" for (path,) in store.rows(step("analysis/sources"))
+    }
     if store.path:
         database = store.path.resolve()
         guarded |= {database: "the database", Path(f"{database}.wal"): "the database's log"}

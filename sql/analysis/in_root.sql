@@ -1,0 +1,2 @@
+-- Yields the rows of one root.
+FROM $rows WHERE root = $root

@@ -1,0 +1,2 @@
+-- Yields the items of every keyed itemset, by id.
+SELECT items FROM $keyed ORDER BY id

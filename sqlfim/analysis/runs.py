@@ -1,0 +1,89 @@
+"""A run's itemsets, and the recount of the subsets that some runs do not keep."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import pyarrow as pa
+
+from sqlfim.analysis.family import Family
+from sqlfim.errors import ConflictError, LimitError
+from sqlfim.mining.counter import count
+from sqlfim.mining.labels import labelled
+from sqlfim.mining.selection import Selection
+from sqlfim.parameters import Question
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.runs import RunRecord
+from sqlfim.store.steps import Sql, number, step
+from sqlfim.store.store import Store
+
+Select = Callable[[Store, Dataset, Question], Selection]
+
+
+class RunFamily(Family):
+    """The itemsets of a finished run. `select` gives the baskets that it was mined from."""
+
+    def __init__(self, store: Store, record: RunRecord, select: Select) -> None:
+        if record.status != "finished":
+            advice = record.note or f"`sqlfim resume --run {record.run_id}` finishes it."
+            raise ConflictError(f"Run {record.run_id} is {record.status}. {advice}")
+        self.store, self.record, self.select = store, record, select
+        self.question = Question.of(**record.settings["question"])
+        self.only, self.included = self.question.only, self.question.include
+        self.listing = self._step("analysis/run_listing")
+        self.roots = store.arrow(self._step("analysis/run_roots", recounted=not record.has_subsets))
+
+    def stored_counts(self) -> Sql:
+        return self._step("analysis/run_counts")
+
+    def counts(self) -> Sql:
+        return self.stored_counts() if self.record.has_subsets else self._recounted
+
+    def known_items(self) -> list[str] | None:
+        for dataset in Dataset.all(self.store, dataset_id=self.record.dataset_id):
+            labels: list[str] = self.store.arrow(dataset.item_rows)["label"].to_pylist()
+            return labels if dataset.link is None else None
+        return None
+
+    @cached_property
+    def _recounted(self) -> Sql:
+        dataset = self.record.unchanged_dataset(self.store, "recounted for its rules")
+        selection = self.select(self.store, dataset, replace(self.question, only=None))
+        self.store.report("Counting the subsets")
+        try:
+            wanted = self._whole_family(selection) if self.only else self.stored_counts()
+            counted = self._with_subsets(selection, wanted) if self.included else wanted
+        except LimitError as error:
+            raise LimitError(
+                f"Rules need the subsets of this run's itemsets, and there are more than "
+                f"{self.question.max_itemsets:,}. Mine with a higher --min-support or a "
+                "--max-size, or raise --max-itemsets."
+            ) from error
+        return step("analysis/recounted", counted=counted, wanted=wanted)
+
+    def _whole_family(self, selection: Selection) -> pa.Table:
+        answer = selection.exact()
+        skipped = [row[-1] for row in self.store.rows(self._step("store/run_segments"))]
+        if (answer.skipped > skipped).any():  # type: ignore[operator, union-attr]
+            raise LimitError
+        return _labelled(answer.itemsets, selection)
+
+    def _with_subsets(self, selection: Selection, itemsets: pa.Table | Sql) -> pa.Table:
+        """Every subset is one of the `itemsets`, less some of the included items."""
+        family = self.store.arrow(step("analysis/coded", itemsets=itemsets, labels=selection.items))
+        for item in selection.scope.included:
+            family = self.store.arrow(step("analysis/with_and_without", family=family, item=item))
+            if len(family) > self.question.max_itemsets:
+                raise LimitError
+        with selection.rooted() as baskets:
+            counted = count(self.store, baskets, family["codes"], len(self.roots))
+        return _labelled(counted, selection)
+
+    def _step(self, name: str, **arguments: object) -> Sql:
+        # A number that is written out, not bound, keeps a relation lazy.
+        return step(name, run_id=number(self.record.run_id), **arguments)
+
+
+def _labelled(itemsets: pa.Table, selection: Selection) -> pa.Table:
+    items = labelled(itemsets["codes"], selection.items["label"])
+    return itemsets.select(["root", "count"]).append_column("items", items)

@@ -1,0 +1,24 @@
+"""A stream's itemsets at one moment."""
+
+from sqlfim.analysis.family import Family
+from sqlfim.store.steps import Sql, compose, step
+from sqlfim.store.store import Store
+
+
+class StreamFamily(Family):
+    """The present itemsets of a stream, which later batches do not change."""
+
+    def __init__(self, store: Store, name: str, estimated: bool) -> None:
+        self.store, self.name, self.estimated = store, name, estimated
+        present = store.arrow(step("analysis/stream_listing", name=name))
+        self.listing = compose("$present", present=present)
+        self.roots = store.arrow(self._step("analysis/stream_roots", name=name))
+
+    def stored_counts(self) -> Sql:
+        return self._step("analysis/stream_counts", roots=self.roots)
+
+    def known_items(self) -> list[str] | None:
+        return None
+
+    def _step(self, name: str, /, **arguments: object) -> Sql:
+        return step(name, listing=self.listing, estimated=self.estimated, **arguments)
