@@ -9,6 +9,7 @@ from duckdb import DuckDBPyRelation
 
 from sqlfim.api.experimenting import Experimenting
 from sqlfim.api.exporting import Exporting
+from sqlfim.api.linking import Linking
 from sqlfim.api.loading import Loading
 from sqlfim.api.mining import Mining
 from sqlfim.api.streaming import Streaming
@@ -20,7 +21,7 @@ from sqlfim.store.steps import Sql, joined, step
 from sqlfim.store.store import Store, Traced
 
 
-class Database(Loading, Mining, Streaming, Exporting, Experimenting):
+class Database(Loading, Linking, Mining, Streaming, Exporting, Experimenting):
     """An open DuckDB file with its datasets, runs and streams."""
 
     def __init__(self, store: Store) -> None:

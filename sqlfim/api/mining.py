@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -88,8 +89,9 @@ class Mining:
             tolerance=tolerance,
             majority=majority,
         )
-        selection = select(self.store, Dataset.named(self.store, dataset), question)
-        return _carry_out(_begin(selection, sampling), selection, sampling)
+        named = Dataset.named(self.store, dataset)
+        with closing(select(self.store, named, question, afresh=True)) as selection:
+            return _carry_out(_begin(selection, sampling), selection, sampling)
 
     def resume(self, run: int | None = None) -> Run:
         """Finish an interrupted run, by default the latest, with the result it would have had."""
@@ -100,14 +102,20 @@ class Mining:
         question = Question.of(**record.settings["question"])
         stored = record.settings.get("sampling")
         sampling = Sampling.of(**stored) if stored else None
-        return _carry_out(record, select(self.store, dataset, question), sampling)
+        with closing(select(self.store, dataset, question)) as selection:
+            return _carry_out(record, selection, sampling)
 
     def run(self, run: int | None = None) -> Run:
         """A stored run, by default the latest finished one."""
         return Run(self.store, RunRecord.find(self.store, run))
 
 
-def select(store: Store, dataset: Dataset, question: Question) -> Selection:
+def select(store: Store, dataset: Dataset, question: Question, afresh: bool = False) -> Selection:
+    """A linked table that has changed is refused, unless it may be read `afresh`."""
+    if dataset.link:
+        from sqlfim.remote import links
+
+        return links.select(store, dataset, question, afresh)
     return Selection(store, dataset, question)
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sqlfim.cli import demo, experiments, files, loading, mining, results, streaming
+from sqlfim.cli import demo, experiments, files, linking, loading, mining, results, streaming
 from sqlfim.cli.terminal import say
 from sqlfim.errors import ParameterError, SqlfimError
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (demo, loading, mining, results, streaming, files, experiments):
+for module in (demo, loading, linking, mining, results, streaming, files, experiments):
     app.add_typer(module.commands)
 
 

@@ -51,6 +51,9 @@ class Selection:
         """The same dataset, for another question."""
         return type(self)(self.store, self.dataset, question)
 
+    def close(self) -> None:
+        """Let go of the baskets. Those in this file need nothing."""
+
     @cached_property
     def items(self) -> pa.Table:
         """The dataset's (code, label, count), by code."""

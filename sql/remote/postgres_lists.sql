@@ -1,0 +1,3 @@
+-- PostgreSQL. Reads a table with a basket a row. Yields all of its baskets, or a sample.
+SELECT $key AS key, coalesce($item::text[], '{}') AS items
+FROM $table $sample

@@ -1,0 +1,5 @@
+-- PostgreSQL. Reads a table with a row for each item of a basket. Yields its baskets.
+SELECT $key AS key, array_agg($item::text) AS items
+FROM $table
+WHERE $named
+GROUP BY 1

@@ -1,0 +1,42 @@
+"""`sqlfim link`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from sqlfim.cli import options as shared
+from sqlfim.cli.terminal import opened, say, working
+
+commands = typer.Typer()
+
+
+@commands.command()
+def link(
+    db: shared.Db,
+    url: Annotated[
+        str,
+        Argument(metavar="URL", help="postgresql://..., a Spark master, or sc://... for Connect."),
+    ],
+    table: Annotated[str, Option("--table", metavar="TABLE", help="A table or view, as in SQL.")],
+    item: Annotated[
+        str, Option(metavar="COL", help="An array of items, or in a long table one item.")
+    ],
+    basket: Annotated[
+        list[str] | None, Option(metavar="COL", help="A long table's basket id. Repeatable.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="By default, the table's.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Replace the dataset of that name.")] = False,
+    trace: shared.Trace = False,
+) -> None:
+    """Register a table in PostgreSQL or Spark as a dataset, to mine it where it is.
+
+    No password is stored: later commands take it from PGPASSWORD or ~/.pgpass.
+
+    Example: sqlfim link shop.duckdb postgresql://ann@dw/shop --table sales --basket id --item sku
+    """
+    with opened(db, create=True, trace=trace) as shop, working(shop, "Linking"):
+        dataset = shop.link(url, name, table=table, basket=basket, item=item, replace=replace)
+    say(f"Linked {dataset.name!r}: {dataset.baskets:,} baskets of {dataset.items:,} items.")

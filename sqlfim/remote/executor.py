@@ -1,0 +1,32 @@
+"""What a Spark task runs on its partition: the same DuckDB SQL as a local count."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqlfim.remote.tally import SCHEMA, Tally
+from sqlfim.store.store import Store
+
+COLUMNS = "codes array<int>, member int, count bigint, excess double"
+
+
+def count(tally: Tally, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The tally of a partition of (items, checksum). The empty itemset's count is its checksum."""
+    checksums = []
+
+    def baskets() -> Iterator[pa.Array]:
+        for batch in batches:
+            checksums.append(pc.sum(batch["checksum"], min_count=0).as_py())
+            yield batch["items"]
+
+    for part in tally.parts(_store(), baskets()):
+        yield from part.to_batches()
+    yield pa.RecordBatch.from_pylist([{"codes": [], "count": sum(checksums)}], SCHEMA)
+
+
+@cache
+def _store() -> Store:
+    """In memory, and kept for the worker's next task. Spark gives a task one core."""
+    return Store(threads=1)

@@ -1,0 +1,171 @@
+"""A Spark table or DataFrame: sampled on the cluster, and counted on its executors.
+
+Spark reads its source anew for each job, and has no transaction to hold it still. So every pass
+adds up a checksum of the rows that it really read, and is thrown away if that is not the stamp's.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from py4j.protocol import Py4JError
+from pyspark.errors import AnalysisException, PySparkException, PythonException
+from pyspark.sql import Column, DataFrame, Observation, SparkSession
+from pyspark.sql import functions as sql
+
+from sqlfim.errors import ConflictError, InputError, StoreError
+from sqlfim.remote import executor
+from sqlfim.remote.table import Census, Link, Table, changed_while_read, hash_limit
+from sqlfim.remote.tally import SCHEMA, Tally
+
+
+class SparkTable(Table):
+    """`rows` are (position, items, checksum), and in a long table (id, position, item, checksum)."""
+
+    def __init__(self, link: Link, source: DataFrame | str) -> None:
+        self._session = ExitStack()
+        self._order: int | None = None
+        with ExitStack() as on_failure, _translated():
+            on_failure.callback(self.close)
+            if isinstance(source, str):
+                source = self._session.enter_context(_session(source)).table(str(link.table))
+            self.rows = _rows(source, link)
+            self.long = "id" in self.rows.columns
+            self._checksum, order = self._stamp()
+            self.stamp = f"{self._checksum}:{order}"
+            on_failure.pop_all()
+
+    def census(self) -> Census:
+        with _translated():
+            lengths = self._baskets().select(sql.size("items").alias("length"))
+            ((baskets, longest),) = lengths.agg(sql.count("*"), sql.max("length")).collect()
+            entries = self.rows.select("item" if self.long else sql.explode("items").alias("item"))
+            items = entries.groupBy("item").count().toArrow().sort_by([("count", "descending")])
+            self._confirm(self._stamp()[0])
+        return Census(baskets, longest or 0, items["item"].to_pylist())
+
+    def draw(self, rate: float, seed: int) -> Iterator[pa.Table]:
+        with _translated():
+            # No shuffle follows the observation, so a task that is retried is counted once.
+            seen = Observation()
+            rows = self.rows.observe(seen, *_sums())
+            rows = rows.where(sql.xxhash64(sql.lit(seed), "position") <= hash_limit(rate))
+            drawn = rows.select("position", "item" if self.long else "items").toArrow()
+            checksum, order = seen.get.get("checksum"), seen.get.get("order")
+        self._confirm(checksum)
+        if self._order not in (None, order):
+            raise ConflictError(
+                "The DataFrame's rows came in another order for the second draw, so the sample "
+                "cannot be extended. cache() it, or write it to a table, and link that."
+            )
+        self._order = order
+        if self.long:
+            drawn = drawn.group_by("position").aggregate([("item", "list")])
+            drawn = drawn.rename_columns({"item_list": "items"})
+        for batch in drawn.to_batches(100_000):
+            yield pa.table(batch)
+
+    def count(self, tally: Tally) -> pa.Table:
+        with _translated():
+            parts = self._baskets().mapInArrow(partial(executor.count, tally), executor.COLUMNS)
+            sums = (sql.sum(name).alias(name) for name in ("count", "excess"))
+            total = parts.groupBy("codes", "member").agg(*sums).toArrow().cast(SCHEMA)
+        is_checksum = pc.equal(pc.list_value_length(total["codes"]), 0)
+        self._confirm(pc.sum(total["count"].filter(is_checksum)).as_py())
+        return total.filter(pc.invert(is_checksum))
+
+    def close(self) -> None:
+        with suppress(StoreError), _translated():
+            self._session.close()
+
+    def _baskets(self) -> DataFrame:
+        if not self.long:
+            return self.rows.select("items", "checksum")
+        items, checksum = sql.collect_list("item"), sql.sum("checksum")
+        return (
+            self.rows.groupBy("id").agg(items.alias("items"), checksum.alias("checksum")).drop("id")
+        )
+
+    def _stamp(self) -> tuple[int | None, int | None]:
+        ((checksum, order),) = self.rows.agg(*_sums()).collect()
+        return checksum, order
+
+    def _confirm(self, checksum: int | None) -> None:
+        if checksum != self._checksum:
+            raise changed_while_read()
+
+
+def _rows(frame: DataFrame, link: Link) -> DataFrame:
+    ids, item = link.columns(frame.columns)
+    if frame.schema[item].dataType.typeName() == "array":
+        items = sql.coalesce(_column(item), sql.array()).alias("items")
+        rows = frame.select(sql.monotonically_increasing_id().alias("position"), items)
+        return rows.withColumn("checksum", _small_hash("items"))
+    link.require_basket()
+    parts = [_id(frame, name) for name in ids]
+    whole = parts[0]
+    if parts[1:]:  # JSON keeps (a, NULL) apart from (NULL, a), which a hash alone does not
+        whole = sql.to_json(sql.struct(*(part.alias(f"p{at}") for at, part in enumerate(parts))))
+    named = sql.coalesce(*(part.cast("string") for part in parts)) if parts[1:] else whole
+    rows = frame.where(named.isNotNull()).select(whole.alias("id"), _column(item).alias("item"))
+    return rows.withColumns({"position": sql.xxhash64("id"), "checksum": _small_hash("id", "item")})
+
+
+def _id(frame: DataFrame, name: str) -> Column:
+    """A part of a basket's id. Text is trimmed, and NULL if it is blank."""
+    if frame.schema[name].dataType.typeName() != "string":
+        return _column(name)
+    return sql.nullif(sql.btrim(_column(name), sql.lit(" \t\r\n")), sql.lit(""))
+
+
+def _column(name: str) -> Column:
+    return sql.col("`" + name.replace("`", "``") + "`")
+
+
+def _small_hash(*columns: str) -> Column:
+    """Of 32 bits, so that billions of them add up without overflow."""
+    return sql.shiftright(sql.xxhash64(*columns), 32)
+
+
+def _sums() -> tuple[Column, Column]:
+    """Checksums of the rows, and of the rows at their positions."""
+    order = _small_hash("position", "checksum")
+    return sql.sum("checksum").alias("checksum"), sql.sum(order).alias("order")
+
+
+@contextmanager
+def _session(url: str) -> Iterator[SparkSession]:
+    """A Connect session for the block, or the one session that a process can have with a master."""
+    if url.startswith("sc://"):
+        with SparkSession.builder.remote(url).create() as session:
+            yield session
+        return
+    session = SparkSession.getActiveSession()
+    if session is None:
+        quiet: dict[str, Any] = {"spark.ui.showConsoleProgress": False, "spark.log.level": "ERROR"}
+        session = SparkSession.builder.master(url).appName("sqlfim").config(map=quiet).getOrCreate()
+    if session.conf.get("spark.master") != url:
+        raise ConflictError(f"This process has a Spark session, and not with {url}: stop it first.")
+    yield session
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    """Spark has retried by now. What is not the table's fault leaves a run to be resumed."""
+    try:
+        yield
+    except (PySparkException, Py4JError, ConnectionError) as error:
+        text = str(getattr(error, "java_exception", error))
+        lines = [line.strip() for line in text.splitlines() if line.strip()] or ["no answer"]
+        if isinstance(error, PythonException):
+            lines = [line for line in lines if re.match(r"[\w.]+Error: ", line)][-1:] or lines
+        # Spark quotes a Connect URL that it cannot parse.
+        reason = re.sub(r"sc://\S+", "the URL", lines[0]).rstrip(".;")
+        if isinstance(error, AnalysisException):
+            raise InputError(f"Spark cannot read the table: {reason}.") from None
+        hint = " Install sqlfim on every executor." if "No module named" in reason else ""
+        raise StoreError(f"Spark failed: {reason}.{hint}") from None
