@@ -87,7 +87,7 @@ def keyed(store: Store, counts: Sql) -> Iterator[tuple[Sql, str]]:
 
 
 def detached(store: Store, table: pa.Table, columns: str = "*") -> DuckDBPyRelation:
-    """A result that owns its rows: later changes leave it as it is, and it frees them as it goes."""
+    """A result that owns its rows: later changes leave them as they are, and they go with it."""
     batches = pa.Table.from_batches(table.to_batches(_BATCH), table.schema)
     with translated():
         return store.duckdb.from_arrow(batches).select(columns)

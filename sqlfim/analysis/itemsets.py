@@ -1,4 +1,4 @@
-"""Lists a result's itemsets: all of them, or the closed ones, the maximal ones or the generators."""
+"""Lists a result's itemsets: all, or the closed ones, the maximal ones or the generators."""
 
 from typing import TYPE_CHECKING
 

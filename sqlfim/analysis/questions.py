@@ -9,6 +9,7 @@ from sqlfim.errors import ParameterError
 from sqlfim.parameters import choice, labels, share, whole
 
 MIN_CONFIDENCE = 0.5
+REPORT_CONFIDENCE = 0.1
 ALPHA = 0.05
 MAX_RULES = 10_000_000
 

@@ -38,7 +38,7 @@ def for_baskets(
     segment: str | None,
     limit: int | None,
 ) -> DuckDBPyRelation:
-    """The same for each basket of a source. An item that the result does not know is passed over."""
+    """The same for each basket of a source. Unknown items are passed over."""
     lists, names = [], []
     for chunk in chunks:
         items = whole(chunk["items"])

@@ -19,14 +19,19 @@ from sqlfim.store.store import Store
 def rules(family: Family, question: RuleQuestion, segment: str | None = None) -> DuckDBPyRelation:
     """The rules of the family that answer the question, the best first."""
     family.check_items(question.antecedent + question.consequent)
-    with found(family, family.within(family.counts(), segment), question) as (itemsets, rows):
+    return rules_of(family, family.within(family.counts(), segment), question)
+
+
+def rules_of(family: Family, counts: Sql, question: RuleQuestion) -> DuckDBPyRelation:
+    """The same, from a part of the family's `counts` that holds its own subsets."""
+    with found(family, counts, question) as (itemsets, rows):
         ranked = step("analysis/ranked_rules", rules=rows, rank=Sql(question.sort.best_first))
         return presented(family, itemsets, family.store.arrow(ranked), "antecedent, consequent")
 
 
 @contextmanager
 def found(family: Family, counts: Sql, question: RuleQuestion) -> Iterator[tuple[Sql, Sql]]:
-    """The keyed itemsets, and their rules: (root, whole, antecedent, consequent, count, xy, x, y, n)."""
+    """The keyed itemsets, and their rules, as `rule_counts.sql` yields them."""
     store = family.store
     if question.significant or question.sort == Measure.p_value:
         family.check_counted("A test of significance")

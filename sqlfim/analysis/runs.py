@@ -1,15 +1,17 @@
 """A run's itemsets, and the recount of the subsets that some runs do not keep."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from sqlfim.analysis.family import Family
 from sqlfim.errors import ConflictError, LimitError
-from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
+from sqlfim.mining.search import NEVER
 from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question
 from sqlfim.store.datasets import Dataset
@@ -41,8 +43,7 @@ class RunFamily(Family):
 
     def known_items(self) -> list[str] | None:
         for dataset in Dataset.all(self.store, dataset_id=self.record.dataset_id):
-            labels: list[str] = self.store.arrow(dataset.item_rows)["label"].to_pylist()
-            return labels if dataset.link is None else None
+            return [label for _, label, _ in self.store.rows(dataset.item_rows)]
         return None
 
     @cached_property
@@ -51,8 +52,9 @@ class RunFamily(Family):
         selection = self.select(self.store, dataset, replace(self.question, only=None))
         self.store.report("Counting the subsets")
         try:
-            wanted = self._whole_family(selection) if self.only else self.stored_counts()
-            counted = self._with_subsets(selection, wanted) if self.included else wanted
+            with closing(selection):
+                wanted = self._whole_family(selection) if self.only else self.stored_counts()
+                counted = self._with_subsets(selection, wanted) if self.included else wanted
         except LimitError as error:
             raise LimitError(
                 f"Rules need the subsets of this run's itemsets, and there are more than "
@@ -64,7 +66,7 @@ class RunFamily(Family):
     def _whole_family(self, selection: Selection) -> pa.Table:
         answer = selection.exact()
         skipped = [row[-1] for row in self.store.rows(self._step("store/run_segments"))]
-        if (answer.skipped > skipped).any():  # type: ignore[operator, union-attr]
+        if np.greater(answer.skipped, skipped).any():
             raise LimitError
         return _labelled(answer.itemsets, selection)
 
@@ -75,9 +77,8 @@ class RunFamily(Family):
             family = self.store.arrow(step("analysis/with_and_without", family=family, item=item))
             if len(family) > self.question.max_itemsets:
                 raise LimitError
-        with selection.rooted() as baskets:
-            counted = count(self.store, baskets, family["codes"], len(self.roots))
-        return _labelled(counted, selection)
+        unconstrained = selection.asking(replace(selection.question, include=()))
+        return _labelled(unconstrained.count(family["codes"], NEVER), selection)
 
     def _step(self, name: str, **arguments: object) -> Sql:
         # A number that is written out, not bound, keeps a relation lazy.

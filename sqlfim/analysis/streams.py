@@ -18,7 +18,8 @@ class StreamFamily(Family):
         return self._step("analysis/stream_counts", roots=self.roots)
 
     def known_items(self) -> list[str] | None:
-        return None
+        labels = self.store.rows(step("analysis/stream_labels", name=self.name))
+        return [label for (label,) in labels]
 
     def _step(self, name: str, /, **arguments: object) -> Sql:
         return step(name, listing=self.listing, estimated=self.estimated, **arguments)

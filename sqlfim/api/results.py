@@ -12,7 +12,13 @@ from sqlfim.analysis import recommendations
 from sqlfim.analysis.family import Family
 from sqlfim.analysis.files import File, replacing
 from sqlfim.analysis.itemsets import for_mlxtend, itemsets
-from sqlfim.analysis.questions import ALPHA, MAX_RULES, MIN_CONFIDENCE, RuleQuestion
+from sqlfim.analysis.questions import (
+    ALPHA,
+    MAX_RULES,
+    MIN_CONFIDENCE,
+    REPORT_CONFIDENCE,
+    RuleQuestion,
+)
 from sqlfim.analysis.rules import rules
 from sqlfim.analysis.runs import RunFamily
 from sqlfim.analysis.streams import StreamFamily
@@ -21,6 +27,7 @@ from sqlfim.ingest import ReadOptions, read
 from sqlfim.ingest.labels import label
 from sqlfim.parameters import Items, Share, labels, whole
 from sqlfim.store.runs import RunRecord
+from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
 if TYPE_CHECKING:
@@ -119,13 +126,15 @@ class Results(ABC):
         return recommendations.for_baskets(self._family, chunks, question, segment, limit)
 
     def report(
-        self, output: File, *, min_confidence: Share | None = None, segment: str | None = None
+        self, output: File, *, min_confidence: Share = REPORT_CONFIDENCE, segment: str | None = None
     ) -> Path:
         """Write one HTML file that works offline: the top items, the rules and their charts."""
         from sqlfim.analysis.report import page
 
+        question = RuleQuestion.of(min_confidence=min_confidence, max_consequent=1)
+        family = self._family
         with replacing(self.store, output) as draft:
-            draft.write_text(page(self._subject(), self._family, min_confidence, segment), "utf-8")
+            draft.write_text(page(self._subject(), family, question, segment), "utf-8")
         return Path(output).expanduser()
 
     def to_mlxtend(self, *, segment: str | None = None) -> "pd.DataFrame":
@@ -152,7 +161,18 @@ class RunResults(Results):
     def _subject(self) -> "Subject":
         from sqlfim.analysis.report import Subject
 
-        return Subject.of_run(self.store, self.record, self.summary())
+        record, store = self.record, self.store
+        segments = store.rows(step("store/run_segments", run_id=record.run_id))
+        sizes = {"baskets": record.baskets, "sample_size": record.sample_size}
+        sampling = {} if record.method == "exact" else record.settings["sampling"]
+        return Subject(
+            title=record.dataset,
+            kind=f"Run {record.run_id}",
+            summary=self.summary(),
+            settings=sizes | record.settings["question"] | sampling,
+            segments=segments if "by" in record.settings["question"] else [],
+            iterations=store.relation(step("sampling/iterations", run_id=record.run_id)),
+        )
 
 
 class StreamResults(Results):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sqlfim.analysis.formats import Format
-from sqlfim.analysis.questions import ALPHA, MAX_RULES, MIN_CONFIDENCE, Measure
+from sqlfim.analysis.questions import ALPHA, MAX_RULES, MIN_CONFIDENCE, REPORT_CONFIDENCE, Measure
 from sqlfim.cli import options as shared
 from sqlfim.cli.output import chosen, emit
 from sqlfim.cli.terminal import opened, say, working
@@ -62,8 +62,9 @@ def itemsets(
     """
     format = chosen(format, output)
     with opened(db, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
+        results = _results(shop, run, stream)
         with working(shop, "Listing itemsets"):
-            rows = _results(shop, run, stream).itemsets(
+            rows = results.itemsets(
                 closed=closed,
                 maximal=maximal,
                 generators=generators,
@@ -72,6 +73,7 @@ def itemsets(
                 max_size=max_size,
                 segment=segment,
             )
+        say(results.summary())
         emit(shop, rows, format, output, limit)
 
 
@@ -112,8 +114,9 @@ def rules(
     """
     format = chosen(format, output)
     with opened(db, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
+        results = _results(shop, run, stream)
         with working(shop, "Making rules"):
-            rows = _results(shop, run, stream).rules(
+            rows = results.rules(
                 min_confidence=min_confidence,
                 min_lift=min_lift,
                 antecedent=antecedent,
@@ -126,6 +129,7 @@ def rules(
                 segment=segment,
                 max_rules=max_rules,
             )
+        say(results.summary())
         if made := len(rows):
             say(f"{made:,} rule{'s' * (made > 1)} at confidence {min_confidence} or more.")
         else:
@@ -160,10 +164,12 @@ def recommend(
     """
     format = chosen(format, output)
     with opened(db, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
+        results = _results(shop, run, stream)
         with working(shop, "Recommending"):
-            rows = _results(shop, run, stream).recommend(
+            rows = results.recommend(
                 items, min_confidence=min_confidence, min_lift=min_lift, sort=sort, segment=segment
             )
+        say(results.summary())
         if not len(rows):
             say("No rule applies to this basket: mine at a lower --min-support.")
         emit(shop, _narrowed(rows, format, [sort]), format, output, limit)
@@ -175,9 +181,7 @@ def report(
     output: Annotated[Path, _value("FILE", "The HTML file to write.")],
     run: shared.RunId = None,
     stream: shared.StreamName = None,
-    min_confidence: Annotated[
-        str | None, _value("C", "The least confidence of a rule (10%).")
-    ] = None,
+    min_confidence: MinConfidence = str(REPORT_CONFIDENCE),
     segment: Segment = None,
     memory_limit: shared.MemoryLimit = None,
     threads: shared.Threads = None,
@@ -196,11 +200,9 @@ def report(
 
 
 def _results(shop: "Database", run: int | None, stream: str | None) -> "Results":
-    if stream is None:
-        return shop.run(run)
-    if run is not None:
+    if run is not None and stream is not None:
         raise ParameterError("Give --run or --stream, not both.")
-    return shop.stream(stream)
+    return shop.run(run) if stream is None else shop.stream(stream)
 
 
 def _narrowed(

@@ -315,4 +315,4 @@ def test_the_command_lists_rules(path):
         "cosine",
     ]
     assert row == ["{b}", "{a}", "2", "0.5000", "1.0000", "1.3333", "0.8165"]
-    assert done.stderr == "1 rule at confidence 70% or more.\n"
+    assert done.stderr.endswith("The answer is exact.\n1 rule at confidence 70% or more.\n")
