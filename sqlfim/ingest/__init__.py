@@ -8,9 +8,24 @@ A chunk is an Arrow table of whole baskets, in the source's order:
     kept     with `time` or `keep`: a struct of those columns, under their own names
 """
 
-from sqlfim.ingest.options import ReadOptions
-from sqlfim.ingest.reading import read
+from sqlfim.ingest.kept import KeptColumns
+from sqlfim.ingest.loading import load
+from sqlfim.ingest.options import DoubtError, ReadOptions
+from sqlfim.ingest.reading import Reading, read
+from sqlfim.ingest.summary import Loaded
+from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
-from sqlfim.ingest.writing import Loaded, write
+from sqlfim.ingest.writing import write
 
-__all__ = ["Loaded", "ReadOptions", "Vocabulary", "read", "write"]
+__all__ = [
+    "DoubtError",
+    "KeptColumns",
+    "Loaded",
+    "ReadOptions",
+    "Reading",
+    "Tally",
+    "Vocabulary",
+    "load",
+    "read",
+    "write",
+]

@@ -1,16 +1,24 @@
 """Values as text: item labels, basket ids and kept columns."""
 
 import unicodedata
+from contextlib import suppress
+from itertools import chain
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from sqlfim.packing import Array, nested
+
+COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
 def label(value: object) -> str | None:
     """An item's label, or None for what is no item."""
-    if value is None or type(value).__name__ == "NAType" or value != value:
+    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas.NA, NaN
         return None
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
     elif isinstance(value, bytes):
         value = value.decode(errors="backslashreplace")
@@ -39,7 +47,7 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         if len(values.dictionary) > len(values):
             return as_text(values.dictionary.take(values.indices))
         return as_text(values.dictionary).take(values.indices)
-    if pa.types.is_integer(values.type):
+    if pa.types.is_integer(values.type) or values.type in (pa.bool_(), pa.null()):
         return values.cast(pa.string())
     if pa.types.is_temporal(values.type) and not pa.types.is_duration(values.type):
         return pc.replace_substring_regex(values.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
@@ -57,9 +65,36 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 def as_integers(text: pa.Array) -> pa.Array | None:
     """The text as integers, if each is spelled as an integer is printed: not 007, not +7."""
     try:
-        # A cast that fails is slow, so a few values go first.
-        text[:16].cast(pa.int64())
+        text[:16].cast(pa.int64())  # a cast is slow to fail, so a few values go first
         numbers = text.cast(pa.int64())
     except pa.ArrowInvalid:
         return None
-    return numbers if numbers.cast(pa.string()).equals(text) else None
+    odd = np.flatnonzero(first_bytes(text) <= ord("0"))
+    return numbers if numbers.take(odd).cast(pa.string()).equals(text.take(odd)) else None
+
+
+def first_bytes(text: pa.Array) -> Array:
+    """The first byte of each string, or 0 if it has none."""
+    _, offsets, data = text.buffers()
+    if not data:
+        return np.zeros(len(text), np.uint8)
+    starts = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    first: Array = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip")
+    return first * (starts[1:] > starts[:-1])
+
+
+def as_array(values: list[Any]) -> pa.Array:
+    """Python values as an array. Those of mixed types become their labels."""
+    with suppress(pa.ArrowException, OverflowError, TypeError):
+        array = pa.array(values)
+        if not pa.types.is_floating(array.type):  # which may hide a True, or round an integer
+            return array
+    if any(isinstance(value, COLLECTIONS) for value in values):
+        return as_lists([v if isinstance(v, COLLECTIONS) else [v] for v in values])
+    return pa.array(map(label, values), pa.string())
+
+
+def as_lists(baskets: list[Any]) -> pa.Array:
+    """Python collections as an array of lists."""
+    values = as_array(list(chain.from_iterable(baskets)))
+    return nested(np.fromiter(map(len, baskets), np.int32), whole(values))

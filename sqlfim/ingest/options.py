@@ -1,14 +1,15 @@
 """How to read a source as baskets."""
 
 import codecs
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from sqlfim.errors import ParameterError
+from sqlfim.errors import InputError, ParameterError
 
 LAYOUTS = ("lines", "long", "list", "onehot", "categorical")
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 Columns = str | Iterable[str] | None
 
@@ -25,8 +26,11 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     encoding: str = "utf-8"
     fold_case: bool = False
+    ids_repeat: bool = False
     separator: str | None = None
+    list_separator: str | None = None
     header: bool | None = None
+    skip: int | None = None
     time_format: str | None = None
     sheet: str | None = None
 
@@ -42,8 +46,8 @@ class ReadOptions:
             values[name] = tuple(dict.fromkeys(map(str, names)))
         for name in values.keys() & {"layout", "time"}:
             values[name] = str(values[name])
-        if values.get("separator") in _SEPARATOR_NAMES:
-            values["separator"] = _SEPARATOR_NAMES[values["separator"]]
+        for name in values.keys() & {"separator", "list_separator"}:
+            values[name] = _SEPARATORS.get(values[name], values[name])
         return cls(**values)
 
     def __post_init__(self) -> None:
@@ -52,6 +56,10 @@ class ReadOptions:
         mark = self.separator
         if mark is not None and (len(mark.encode()) != 1 or mark in '"\r\n'):
             raise ParameterError("--separator is one ASCII character, `tab` or `space`.")
+        if self.list_separator == "":
+            raise ParameterError("--list-separator cannot be empty.")
+        if self.skip is not None and self.skip < 0:
+            raise ParameterError("--skip is a number of lines, 0 or more.")
         if self.time_format and not self.time:
             raise ParameterError("--time-format needs --time, to name the column.")
         try:
@@ -67,6 +75,41 @@ class ReadOptions:
         return tuple(dict.fromkeys((self.time, *self.keep) if self.time else self.keep))
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        """Every column that is read."""
-        return tuple(dict.fromkeys((*self.basket, *self.item, *self.kept)))
+    def named(self) -> tuple[str, ...]:
+        """Every column that an option names."""
+        return tuple(dict.fromkeys((*self.basket, *self.item, *self.kept, *self.ignore)))
+
+    def item_columns(self, names: Iterable[str]) -> list[str]:
+        """Which of a source's columns hold items: those given, or else all that are left."""
+        taken = set(self.named)
+        return list(self.item) or [name for name in names if name not in taken]
+
+    def columns(self, names: Iterable[str]) -> list[str]:
+        """Which of a source's columns are read."""
+        return list(dict.fromkeys((*self.basket, *self.item_columns(names), *self.kept)))
+
+
+def flags(options: Mapping[str, Any]) -> str:
+    """Options as they are typed in a shell."""
+    words: list[str] = []
+    for name, given in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(given, bool):
+            words.append(f"--{flag}" if given else f"--no-{flag}")
+        elif given is not None:
+            for value in given if isinstance(given, list | tuple) else [given]:
+                words += [f"--{flag}", {" ": "space", "\t": "tab"}.get(value, str(value))]
+    return shlex.join(words)
+
+
+class DoubtError(InputError):
+    """A source can be read in several ways. Each of `readings` is the options that choose one."""
+
+    def __init__(self, cause: str, *readings: Mapping[str, Any]) -> None:
+        self.cause, self.readings = cause, readings
+        super().__init__(self.offering(""))
+
+    def offering(self, command: str) -> str:
+        """The cause, then a line for each reading, which starts with `command`."""
+        lines = ("  " + f"{command} {flags(reading)}".lstrip() for reading in self.readings)
+        return "\n".join([f"{self.cause} Say how to read it:", *dict.fromkeys(lines)])

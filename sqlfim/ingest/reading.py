@@ -1,32 +1,151 @@
 """The one pipeline from a source to chunks of whole baskets."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
+from sqlfim.errors import InputError
+from sqlfim.ingest import grouping
+from sqlfim.ingest.flow import Spool
+from sqlfim.ingest.inference import plan_for
+from sqlfim.ingest.labels import is_list, whole
+from sqlfim.ingest.layouts import items_of
 from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.regrouping import regrouped
+from sqlfim.ingest.sources import files_of, open_file
+from sqlfim.ingest.tables import Source, from_python
+from sqlfim.ingest.tally import Tally
+from sqlfim.ingest.times import Times
+from sqlfim.packing import spans
+from sqlfim.store.faults import translated
 from sqlfim.store.store import Store
 
 
-def read(store: Store, source: Any, options: ReadOptions) -> Iterator[pa.Table]:
-    if isinstance(source, str | Path) and not str(source).endswith(".parquet"):
-        lines = pa.input_stream(str(source)).read().decode().splitlines()
-        text = pa.array([line for line in lines if line.strip()])
-        comma = ".csv" in str(source)
-        split = pc.split_pattern(text, ",") if comma else pc.ascii_split_whitespace(text)
-        yield pa.table({"items": split})
-    elif isinstance(source, list):
-        yield pa.table({"items": pa.array([list(basket) for basket in source])})
-    else:
-        table = pq.read_table(source) if isinstance(source, str | Path) else pa.table(source)
-        item = options.item[0] if options.item else table.column_names[-1]
-        if pa.types.is_nested(table[item].type):
-            yield pa.table({"items": table[item]})
-            return
-        basket = options.basket[0] if options.basket else table.column_names[0]
-        grouped = table.group_by(basket, use_threads=False).aggregate([(item, "list")])
-        yield pa.table({"items": grouped[f"{item}_list"], "basket": grouped[basket]})
+def read(store: Store, source: Any, options: ReadOptions, *, live: bool = False) -> "Reading":
+    """Open a source, and settle how to read it. Iterating then needs nothing of `store`.
+
+    With `live`, a pipe is read as its lines arrive, and a long basket in it is a run of rows with
+    one id. Any other source gives a basket for each id, in the order of first appearance.
+    """
+    return Reading(store, source, options, live)
+
+
+class Reading:
+    """Iterates over chunks. `plan` is the options with what was inferred filled in."""
+
+    def __init__(self, store: Store, source: Any, options: ReadOptions, live: bool) -> None:
+        self.tally = Tally()
+        self._database, self._threads = store.path, store.threads
+        with _refusing("the source"), translated():
+            self.files = files_of(source, live) or []
+            data = [] if self.files else [from_python(source, options, store.path)]
+        self.live = any(file.live for file in self.files)
+        self._unopened = list(self.files)
+        first = next((found for found in chain(data, self._opened(options)) if found.names), None)
+        with _refusing(first.title if first else ""):
+            self.plan = plan_for(first, options) if first else options
+        self.found = first.found if first else {}
+        self._first, self._rest = first, self._unopened
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        return self.chunks()
+
+    def chunks(self, hopeful: bool = False) -> Iterator[pa.Table]:
+        """From the top. If `hopeful` that long rows come grouped, it may raise `ScatteredError`."""
+        self.tally.clear()
+        files: Iterable[Iterator[pa.Table]] = map(self._rows, self._sources())
+        if self.plan.layout != "long":
+            baskets: Iterable[pa.Table] = map(self._row_baskets, chain.from_iterable(files))
+        elif self.plan.ids_repeat:
+            baskets = chain.from_iterable(self._grouped([rows], hopeful) for rows in files)
+        else:
+            baskets = self._grouped(files, hopeful)
+        times = Times(self.plan.time, self.plan.time_format) if self.plan.time else None
+        with _refusing("the source"):
+            for chunk in filter(len, baskets):
+                yield self._finished(chunk, times)
+
+    def _opened(self, options: ReadOptions) -> Iterator[Source]:
+        while self._unopened:
+            file = self._unopened.pop(0)
+            with _refusing(file.title):
+                source = open_file(file, options, self.tally, self._threads)
+            yield source
+
+    def _sources(self) -> Iterator[Source]:
+        """Later files are read as the first is, though each has its own separator and title."""
+        self._unopened = list(self._rest)
+        header = self.plan.header if self.plan.layout == "lines" else self.found.get("header")
+        later = self._opened(replace(self.plan, header=header))
+        return (source for source in chain([self._first], later) if source and source.names)
+
+    def _rows(self, source: Source) -> Iterator[pa.Table]:
+        """A source's rows as `item`, the basket's key columns, and the kept columns."""
+        with _refusing(source.title):
+            plan = self.plan if source is self._first else plan_for(source, self.plan)
+            items = items_of(source, plan, self.tally)
+            names = [f"key {place}" for place in range(len(plan.basket))]
+            names += [f"kept {name}" for name in self.plan.kept]
+            for batch in filter(len, source.batches(plan)):
+                item = items(batch.select(plan.item_columns(batch.column_names)))
+                columns = [batch[name] for name in (*plan.basket, *plan.kept)]
+                rows = pa.table([item, *columns], ["item", *names])
+                yield _one_item_a_row(rows) if plan.layout == "long" else rows
+
+    def _grouped(self, files: Iterable[Iterable[pa.Table]], hopeful: bool) -> Iterator[pa.Table]:
+        keys = len(self.plan.basket)
+        if not (hopeful or self.live):
+            return regrouped(files, keys, self.tally, Spool(self._database), self._threads)
+        runs = grouping.runs(chain.from_iterable(files), keys, self.tally)
+        return runs if self.live else grouping.distinct(runs)
+
+    def _row_baskets(self, rows: pa.Table) -> pa.Table:
+        keys = len(self.plan.basket)
+        baskets = rows.select(range(1 + keys, rows.num_columns)).add_column(
+            0, "items", rows["item"]
+        )
+        if keys:
+            return baskets.append_column(
+                "basket", [grouping.basket_ids(rows.columns[1 : 1 + keys])]
+            )
+        return baskets
+
+    def _finished(self, baskets: pa.Table, times: Times | None) -> pa.Table:
+        columns = {
+            name: baskets[name] for name in ("items", "basket") if name in baskets.schema.names
+        }
+        kept = {name: whole(baskets[f"kept {name}"]) for name in self.plan.kept}
+        if times:
+            columns["time"] = kept[times.column] = times.read(kept[times.column])
+            self.tally.add("no_time", columns["time"].null_count)
+        if kept:
+            columns["kept"] = pa.StructArray.from_arrays(list(kept.values()), list(kept))
+        return pa.table(columns)
+
+
+def _one_item_a_row(rows: pa.Table) -> pa.Table:
+    """Where a long row has several items, a row for each. A row that has none stays."""
+    if not is_list(rows["item"].type):
+        return rows
+    lists = whole(rows["item"])
+    offsets = lists.offsets.to_numpy()
+    lengths = np.diff(offsets) * lists.is_valid().to_numpy(False)
+    sizes = np.maximum(lengths, 1)
+    places = pa.array(spans(offsets[:-1], sizes), mask=np.repeat(lengths == 0, sizes))
+    others = rows.drop_columns("item").take(np.repeat(np.arange(len(rows)), sizes))
+    return others.add_column(0, "item", [lists.values.take(places)])
+
+
+@contextmanager
+def _refusing(title: str) -> Iterator[None]:
+    """Raise what the libraries raise over a bad source as an `InputError`."""
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise InputError(f"Cannot read {title}: {cause.rstrip('.')}.") from error

@@ -32,6 +32,7 @@ class Vocabulary:
         self.labels = list(labels)
         self.counts = np.zeros(len(self.labels), np.int64)
         self.longest_basket = 0
+        self.empty_baskets = 0
         self.repeats = 0
         self.folded: set[str] = set()
         self._key = str.casefold if fold_case else str
@@ -74,7 +75,7 @@ class Vocabulary:
         if pa.types.is_integer(values.type):
             numbers = values.to_numpy()
             if numbers.min() >= 0 and (size := int(numbers.max()) + 1) <= SMALL_INTEGERS:
-                self._by_integer = extended(self._by_integer, size, _UNSEEN)
+                self._by_integer = _extended(self._by_integer, size, _UNSEEN)
                 return self._look_up(self._by_integer, numbers, None)
         values = values.dictionary_encode()
         if not values.dictionary.equals(self._by_index[0]):
@@ -118,6 +119,7 @@ class Vocabulary:
                 "check --layout and --basket."
             )
         self.longest_basket = max(self.longest_basket, longest)
+        self.empty_baskets += len(sizes) - int(np.count_nonzero(sizes))
         self.repeats += int(entries - sizes.sum())
         counts = np.bincount(tails, minlength=max(len(self.labels), HEAD_BITS))
         for byte, values in enumerate(heads.astype("<u8").view(np.uint8).reshape(-1, 8).T):
@@ -126,7 +128,7 @@ class Vocabulary:
         self.counts = counts[: len(self.labels)]
 
 
-def extended(table: Array, size: int, fill: int) -> Array:
+def _extended(table: Array, size: int, fill: int) -> Array:
     """The table with room for `size` entries. It at least doubles, so that growing is linear."""
     if size <= len(table):
         return table

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.errors import ConflictError
+from sqlfim.errors import ConflictError, InputError, ParameterError
 from sqlfim.ingest.flow import ahead
+from sqlfim.ingest.kept import KeptColumns
+from sqlfim.ingest.labels import as_integers, whole
+from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
+from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import step
@@ -26,23 +29,20 @@ _STORED = pa.schema(
 )
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """What a load did."""
-
-    dataset: Dataset
-
-    @property
-    def name(self) -> str:
-        return self.dataset.name
-
-    @property
-    def baskets(self) -> int:
-        return self.dataset.baskets
-
-    @property
-    def items(self) -> int:
-        return self.dataset.items
+def existing(store: Store, name: str, append: bool, replace: bool) -> Dataset | None:
+    """The dataset that has the name, if it may be appended to or replaced."""
+    if append and replace:
+        raise ParameterError("Choose --append or --replace, not both.")
+    if not name.strip():
+        raise ParameterError("A dataset's --name cannot be blank.")
+    old = next(iter(Dataset.all(store, name=name)), None)
+    if old and not (append or replace):
+        raise ConflictError(
+            f"There is already a dataset {name!r}: use --append, --replace or another --name."
+        )
+    if old and append and old.link:
+        raise ConflictError(f"{name!r} is linked, so its baskets are added where they live.")
+    return old
 
 
 def write(
@@ -52,36 +52,85 @@ def write(
     *,
     append: bool = False,
     replace: bool = False,
+    fold_case: bool = False,
+    ids_repeat: bool = False,
+    tally: Tally | None = None,
 ) -> Loaded:
     """Store the chunks. They are drawn on another thread, so making them must not use `store`."""
     with store.transaction():
-        old = Dataset.all(store, name=name)
-        if old and replace:
-            old.pop().drop(store)
-        if old and not append:
-            raise ConflictError(f"There is already a dataset {name!r}: use --append or --replace.")
-        dataset = old[0] if old else Dataset.create(store, name=name)
-        vocabulary = Vocabulary(store.arrow(dataset.item_rows)["label"].to_pylist())
-        total = dataset.baskets
+        old = existing(store, name, append, replace)
+        old = old if append else None
+        dataset = old or Dataset.claim(store, name, replace)
+        labels = store.arrow(old.item_rows)["label"].to_pylist() if old else []
+        packer = _Packer(store, Vocabulary(labels, fold_case), old)
+        packer.insert(dataset, chunks)
+        if not packer.total:
+            raise InputError("The source holds no baskets, so nothing was loaded.")
+        if old and packer.has_ids and not ids_repeat:
+            _refuse_known_ids(store, old)
+        vocabulary, tally = packer.vocabulary, tally or Tally()
+        tally_labels(vocabulary, tally)
+        if packer.kept.types != dataset.kept:
+            dataset = dataset.update(store, kept=packer.kept.types)
+        grown = dataset.grown(store, packer.total, vocabulary.longest_basket, vocabulary.items())
+        return Loaded(grown, packer.total - dataset.baskets, packer.first_baskets, tally)
+
+
+class _Packer:
+    """Reading, packing and inserting each have a thread, and DuckDB sees one long INSERT."""
+
+    def __init__(self, store: Store, vocabulary: Vocabulary, old: Dataset | None) -> None:
+        self.store, self.vocabulary = store, vocabulary
+        self.kept = KeptColumns(old.kept if old else None)
+        self.total = old.baskets if old else 0
+        self.has_ids = False
+        self.first_baskets: list[list[str]] = []
+
+    def insert(self, dataset: Dataset, chunks: Iterable[pa.Table | pa.RecordBatch]) -> None:
         failures: list[BaseException] = []
 
-        def stored() -> Iterator[pa.RecordBatch]:
-            nonlocal total
+        def guarded(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            # An error that passed through DuckDB would come out as text.
             try:
-                for chunk in ahead(chunks, store.threads):
-                    packed, size = vocabulary.pack(chunk["items"]), len(chunk)
-                    ids = chunk["basket"] if "basket" in chunk.column_names else pa.nulls(size)
-                    number = pa.types.is_integer(ids.type)
-                    columns = [np.arange(total, total + size), *packed.columns]
-                    columns += [ids, pa.nulls(size)] if number else [pa.nulls(size), ids]
-                    yield from pa.table([*columns, pa.nulls(size)], schema=_STORED).to_batches()
-                    total += size
+                yield from batches
+            except GeneratorExit:
+                raise
             except BaseException as error:
                 failures.append(error)
 
-        with closing(ahead(stored(), store.threads)) as batches:
-            rows = pa.RecordBatchReader.from_batches(_STORED, batches)
-            store.run(step("ingest/insert_baskets", dataset_id=dataset.dataset_id, rows=rows))
+        threads = self.store.threads
+        with (
+            closing(ahead(chunks, threads)) as read,
+            closing(ahead(map(self._stored, filter(len, read)), threads)) as packed,
+        ):
+            rows = pa.RecordBatchReader.from_batches(_STORED, guarded(packed))
+            self.store.run(step("ingest/insert_baskets", dataset_id=dataset.dataset_id, rows=rows))
         if failures:
             raise failures[0]
-        return Loaded(dataset.grown(store, total, vocabulary.longest_basket, vocabulary.items()))
+
+    def _stored(self, baskets: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
+        chunk, size = pa.table(baskets), len(baskets)
+        items = whole(chunk["items"])
+        head, tail = map(whole, self.vocabulary.pack(items).columns)
+        for basket in items[: SHOWN_BASKETS - len(self.first_baskets)]:
+            codes = dict.fromkeys(self.vocabulary.encode(basket.values).tolist())
+            self.first_baskets.append([self.vocabulary.labels[c] for c in codes if c >= 0])
+        numbers, texts = pa.nulls(size, pa.int64()), pa.nulls(size, pa.string())
+        if "basket" in chunk.schema.names:
+            self.has_ids, ids = True, whole(chunk["basket"])
+            plain = ids if pa.types.is_integer(ids.type) else as_integers(ids.cast(pa.string()))
+            numbers, texts = (numbers, ids) if plain is None else (plain, texts)
+        positions = np.arange(self.total, self.total + size)
+        self.total += size
+        self.store.report(f"Loading: {self.total:,} baskets")
+        columns = [positions, head, tail, numbers, texts, self.kept.stored(chunk)]
+        return pa.record_batch(columns, schema=_STORED)
+
+
+def _refuse_known_ids(store: Store, old: Dataset) -> None:
+    known = store.rows(step("ingest/known_id", dataset_id=old.dataset_id, first=old.baskets))
+    if known:
+        raise ConflictError(
+            f"{old.name!r} already has the basket {known[0][0]!r}, so nothing was added. "
+            "If these are other baskets under the same ids, use --ids-repeat."
+        )

@@ -1,0 +1,10 @@
+-- Yields a basket id that a dataset has both before a position and from it on, if there is one.
+WITH ids AS NOT MATERIALIZED (
+    SELECT position, coalesce(id_text, id_number::VARCHAR) AS id
+    FROM sqlfim_store.baskets
+    WHERE dataset_id = $dataset_id
+)
+SELECT id
+FROM ids
+WHERE position < $first AND id IN (SELECT id FROM ids WHERE position >= $first)
+LIMIT 1

@@ -1,0 +1,182 @@
+"""Makes baskets of the long layout's rows in any order, with the rows set aside on disk.
+
+Baskets are numbered as they first appear. Each batch of rows is spooled in the order of its
+buckets, which are ranges of those numbers, and then a few buckets at a time are read and sorted.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqlfim.ingest.flow import BATCH, Spool, ahead, mapped
+from sqlfim.ingest.grouping import alike, basket_ids, baskets
+from sqlfim.ingest.labels import as_text, whole
+from sqlfim.ingest.tally import Tally
+from sqlfim.packing import Array
+
+BUCKET_BITS = 10
+#: This many buckets hold 2^16 baskets, which NumPy sorts by radix.
+_BUCKETS_AT_ONCE = 1 << (16 - BUCKET_BITS)
+#: Integers that span no more than this are looked up in an array.
+_DENSE_SPAN = 1 << 25
+
+
+class Numbering:
+    """Numbers values from 0, in the order of their first appearance."""
+
+    def __init__(self) -> None:
+        self._values: list[pa.Array] = []
+        self._table: Array | None = np.empty(0, np.int32)
+        self._low = 0
+        self.size = 0
+
+    @property
+    def hashed(self) -> int:
+        """How many values each call must hash again."""
+        return self.size if self._table is None else 0
+
+    def values(self) -> pa.Array:
+        self._values = [pa.concat_arrays(self._values)] if self._values else [pa.nulls(0)]
+        return self._values[0]
+
+    def number(self, parts: list[pa.Array]) -> Array:
+        if all(pa.types.is_dictionary(part.type) for part in parts):
+            # A NULL is numbered with each dictionary, and its index stands for the missing ones.
+            spelled = [
+                pa.concat_arrays([p.dictionary, pa.nulls(1, p.type.value_type)]) for p in parts
+            ]
+            edges = np.cumsum([0, *map(len, spelled)])
+            numbers = self.number(spelled)
+            return np.concatenate(
+                [
+                    numbers[start:end].take(part.indices.fill_null(end - start - 1).to_numpy())
+                    for part, (start, end) in zip(parts, pairwise(edges), strict=True)
+                ]
+            )
+        if len({part.type for part in self._values + parts}) > 1:
+            both = self._values + parts
+            numeric = all(pa.types.is_integer(part.type) for part in both)
+            both = alike(both) if numeric else [self._spelled(part) for part in both]
+            self._values, parts = both[: len(self._values)], both[len(self._values) :]
+        values = pa.chunked_array(parts)
+        found = self._looked_up(values)
+        if found is None:
+            self._table = None
+            everything = pa.chunked_array(self._values + parts)
+            coded = whole(everything.dictionary_encode(null_encoding="encode"))
+            found = coded.indices[self.size :].to_numpy()
+            self._values, self.size = [coded.dictionary], len(coded.dictionary)
+        return found
+
+    @staticmethod
+    def _spelled(part: pa.Array) -> pa.Array:
+        return part if part.type == pa.string() else as_text(part)
+
+    def _looked_up(self, values: pa.ChunkedArray) -> Array | None:
+        if self._table is None or not pa.types.is_signed_integer(values.type) or values.null_count:
+            return None
+        keys = values.to_numpy()
+        low, high = int(keys.min()), int(keys.max()) + 1
+        if not self.size:
+            self._low = low
+        before, after = max(self._low - low, 0), max(high - self._low - len(self._table), 0)
+        if before + len(self._table) + after > _DENSE_SPAN or low < -(1 << 62):
+            return None
+        if before or after:
+            self._table = np.pad(self._table, (before, after), constant_values=-1)
+            self._low -= before
+        places = np.subtract(keys, self._low, dtype=np.int64)
+        found: Array = self._table.take(places)
+        if len(unseen := np.flatnonzero(found < 0)):
+            missing = places[unseen]
+            new = pc.unique(missing).to_numpy()
+            self._table[new] = np.arange(self.size, self.size + len(new))
+            self._values.append(pa.array(new + self._low).cast(values.type))
+            self.size += len(new)
+            found[unseen] = self._table[missing]
+        return found
+
+
+def regrouped(
+    files: Iterable[Iterable[pa.Table]], keys: int, tally: Tally, spool: Spool, threads: int | None
+) -> Iterator[pa.Table]:
+    """A basket for each id, in the order of first appearance."""
+    ids, columns = Numbering(), dict[str, Numbering]()
+
+    def numbered() -> Iterator[Array]:
+        for batches in files:
+            earlier = ids.size
+            identified = mapped(lambda batch: _identified(batch, keys, tally), batches, threads)
+            for group in _gathered(identified, ids):
+                cells = [ids.number([whole(rows["basket"]) for rows in group])]
+                for name in group[0].column_names[1:]:
+                    numbering = columns.setdefault(name, Numbering())
+                    cells.append(numbering.number([whole(rows[name]) for rows in group]))
+                tally.add("across_files", earlier and np.count_nonzero(cells[0] < earlier))
+                for start in range(0, len(cells[0]), BATCH):
+                    yield np.stack([column[start : start + BATCH] for column in cells], axis=1)
+
+    def set_aside(rows: Array) -> tuple[int, Array]:
+        buckets = rows[:, 0] >> BUCKET_BITS
+        order = buckets.astype(np.min_scalar_type(buckets.max())).argsort(kind="stable")
+        edges = np.append(0, np.cumsum(np.bincount(buckets))).astype(np.int32)
+        return spool.add(rows.take(order, axis=0).data), edges
+
+    spooled = list(mapped(set_aside, ahead(numbered(), threads), threads))
+    labels = {name: numbering.values() for name, numbering in columns.items()}
+    all_ids, width = ids.values(), 1 + len(labels)
+
+    def sorted_baskets(buckets: tuple[int, int]) -> pa.Table:
+        parts = []
+        for offset, edges in spooled:
+            start, end = edges.take(buckets, mode="clip").tolist()
+            parts.append(spool.read(offset + 4 * width * start, 4 * width * (end - start)))
+        rows = np.frombuffer(b"".join(parts), np.int32).reshape(-1, width)
+        first = buckets[0] << BUCKET_BITS
+        owners = (rows[:, 0] - first).astype(np.uint16)
+        order = owners.argsort(kind="stable")
+        edges = np.append(0, np.cumsum(np.bincount(owners)))
+        cells = {
+            name: pa.DictionaryArray.from_arrays(rows[:, place].take(order), values, safe=False)
+            for place, (name, values) in enumerate(labels.items(), 1)
+        }
+        return baskets(pa.table(cells), edges, all_ids[first : first + len(edges) - 1], tally)
+
+    yield from mapped(sorted_baskets, _ranges([edges for _, edges in spooled]), threads)
+
+
+def _identified(batch: pa.Table, keys: int, tally: Tally) -> pa.Table:
+    """The rows that have an id, with it in front."""
+    ids = basket_ids(batch.columns[1 : 1 + keys])
+    rows = batch.select([0, *range(1 + keys, batch.num_columns)]).add_column(0, "basket", [ids])
+    tally.add("no_id", ids.null_count)
+    return rows.filter(ids.is_valid()) if ids.null_count else rows
+
+
+def _gathered(batches: Iterable[pa.Table], ids: Numbering) -> Iterator[list[pa.Table]]:
+    """Groups of batches that outnumber the ids hashed so far, which keeps the work linear."""
+    group: list[pa.Table] = []
+    for batch in filter(len, batches):
+        group.append(batch)
+        if sum(map(len, group)) >= 2 * ids.hashed:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _ranges(spooled: list[Array]) -> Iterator[tuple[int, int]]:
+    """Consecutive buckets that hold about a batch of rows."""
+    buckets = max(map(len, spooled), default=1) - 1
+    before = np.zeros(buckets + 1, np.int64)
+    for edges in spooled:
+        before += edges.take(np.arange(buckets + 1), mode="clip")
+    start = 0
+    while start < buckets:
+        end = int(np.searchsorted(before, before[start] + BATCH))
+        end = min(end, start + _BUCKETS_AT_ONCE, buckets)
+        yield start, end
+        start = end

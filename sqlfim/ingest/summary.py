@@ -1,0 +1,73 @@
+"""What a load did, as figures and in words."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from sqlfim.ingest.options import ReadOptions, flags
+from sqlfim.ingest.tally import Tally
+from sqlfim.ingest.vocabulary import Vocabulary
+from sqlfim.store.datasets import Dataset
+
+SHOWN_BASKETS, SHOWN_ITEMS = 3, 8
+
+
+@dataclass(frozen=True, repr=False)
+class Loaded:
+    """`baskets` and `items` are the dataset's totals, of which `added` baskets are new."""
+
+    dataset: Dataset
+    added: int
+    first_baskets: list[list[str]]
+    tally: Tally
+    plan: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def name(self) -> str:
+        return self.dataset.name
+
+    @property
+    def baskets(self) -> int:
+        return self.dataset.baskets
+
+    @property
+    def items(self) -> int:
+        return self.dataset.items
+
+    @property
+    def notes(self) -> list[str]:
+        """What was skipped or merged."""
+        return self.tally.notes()
+
+    def __repr__(self) -> str:
+        size = f"{_some(self.baskets, 'basket')} of {_some(self.items, 'item')}"
+        lines = [f"Loaded {size} as {self.name!r}."]
+        if self.added < self.baskets:
+            lines = [f"Added {_some(self.added, 'basket')} to {self.name!r}, which now has {size}."]
+        if self.plan.layout:
+            chosen = ("layout", "basket", "item", "separator", "header")
+            lines.append(f"Read as {flags({name: getattr(self.plan, name) for name in chosen})}")
+        for labels in self.first_baskets:
+            more = len(labels) - SHOWN_ITEMS
+            shown = ", ".join(f"{label!r:.60}" for label in labels[:SHOWN_ITEMS])
+            lines.append(f"  [{shown}{f', and {more:,} more' * (more > 0)}]")
+        return "\n".join(lines + self.notes)
+
+
+def tally_labels(vocabulary: Vocabulary, tally: Tally) -> None:
+    """Add what only the packing of baskets, and the whole set of labels, can show."""
+    tally.add("empty", vocabulary.empty_baskets)
+    tally.add("repeats", vocabulary.repeats)
+    tally.add("folded", len(vocabulary.folded), repr(min(vocabulary.folded, default="")))
+    labels = vocabulary.labels
+    if broken := [label for label in labels if "\n" in label or "\r" in label]:
+        tally.add("line_break", len(broken), f"{broken[0]!r:.60}")
+    if len(set(map(str.casefold, labels))) < len(labels):
+        spellings = defaultdict(list)
+        for label in labels:
+            spellings[label.casefold()].append(label)
+        example = next(same for same in spellings.values() if len(same) > 1)
+        tally.add("case", len(labels) - len(spellings), " and ".join(map(repr, example[:2])))
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
