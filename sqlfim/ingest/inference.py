@@ -115,8 +115,8 @@ class _Columns:
                     {"layout": "list"},
                     {"layout": "long"},
                 )
-            if lists and not (given.layout or given.item) and not lists[0].lower().endswith("s"):
-                return None if len(self.body) > 1 else self._by_row("list", item=lists)
+            if lists and len(self.body) > 1 and not (given.layout or lists[0].lower().endswith("s")):
+                return None  # one description a row may hold commas too
         if len(lists) != 1:
             return None
         if not (given.basket or self.ids):
@@ -128,9 +128,8 @@ class _Columns:
         given = self.given
         keys = list(given.basket) or [name for name in self.free if names.is_basket(name)]
         items = list(given.item) or [name for name in self.items if names.is_item(name)]
-        if given.layout is None and len(self.body) > 1 and (given.item or not items):
-            if self._wide():
-                return None
+        if given.layout is None and (given.item or not items) and self._wide():
+            return None
         if len({*self.free, *given.basket, *given.item} - set(given.kept)) == 2:
             others = [name for name in self.free if name not in given.kept]
             keys = keys or [name for name in others if names.is_id(name)]
@@ -231,7 +230,9 @@ class _Columns:
                 yield self._by_row("list", item=name)
         others = [name for name in body if not self._is_quantity(name)]
         if len(others) <= len(body) / 2 and len(body) - len(others) > 1:
-            yield self._by_row("onehot", **({"ignore": others} if others else {}))
+            yield self._by_row("onehot", ignore=others)
+            if all(quantity(cell) is not None for name in others for cell in self.values(name)):
+                yield self._by_row("onehot")
         named = [name for name in self.free if names.is_basket(name)]
         owners = [name for name in self.free if names.is_id(name)]
         times = [name for name in self.free if names.is_time(name)][:1]

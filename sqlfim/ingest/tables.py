@@ -21,7 +21,7 @@ Sample = dict[str, list[Any]]
 
 @dataclass
 class Source:
-    """Rows under column names. `batches(plan)` reads the columns that a plan needs, from the top."""
+    """Rows under column names. `batches(plan)` reads the columns of a plan, from the top."""
 
     title: str
     names: list[str]

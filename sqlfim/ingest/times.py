@@ -17,7 +17,7 @@ _CLOCKS = ["", *(
     f"{gap}{clock}"
     for gap in (" ", "T", ", ")
     for clock in ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%H:%M:%S%z",
-                  "%H:%M:%S.%n", "%H:%M:%S.%n%z", "%H:%M:%S %z", "%H:%M:%SZ", "%H:%M:%S UTC")
+                  "%H:%M:%S.%f%z", "%H:%M:%S %z", "%H:%M:%SZ", "%H:%M:%S UTC")
 )]  # fmt: skip
 _DATES = {
     "day-first": [f"%d{mark}%m{mark}{year}" for year in ("%y", "%Y") for mark in "/-."],

@@ -1,0 +1,125 @@
+"""Appending, kept columns, pipes and the command."""
+
+import os
+from datetime import datetime
+
+import pyarrow as pa
+import pytest
+from oracle import cli
+
+import sqlfim
+from sqlfim import ConflictError, InputError
+from sqlfim.ingest import DoubtError, ReadOptions, read
+
+
+def stored(db):
+    return sorted(db.sql("SELECT basket, items FROM sqlfim.baskets").fetchall())
+
+
+def test_append_and_replace(db):
+    db.load([["a", "b"]], name="shop")
+    with pytest.raises(ConflictError, match="--append"):
+        db.load([["c"]], name="shop")
+    loaded = db.load([["c", "b"]], append=True)
+    assert (loaded.name, loaded.baskets, loaded.added, loaded.items) == ("shop", 2, 1, 3)
+    assert stored(db) == [("1", ["a", "b"]), ("2", ["b", "c"])]
+    db.load(query="SELECT 7 AS order_id, 'z' AS item", name="shop", replace=True)
+    assert stored(db) == [("7", ["z"])]
+
+
+def test_a_late_fault_loses_nothing(db, tmp_path, small_batches):
+    db.load([["a"]], name="shop")
+    (tmp_path / "bad.csv").write_bytes(b"a,b,c\nb\n" * 500 + b"\xff\n")
+    for mode in ("append", "replace"):
+        with pytest.raises(InputError):
+            db.load(tmp_path / "bad.csv", name="shop", **{mode: True})
+        assert stored(db) == [("1", ["a"])]
+
+
+def test_nothing_is_doubled_silently(db, tmp_path):
+    file = tmp_path / "shop.txt"
+    file.write_text("a b c\nb\n")
+    db.load(file)
+    with pytest.raises(ConflictError, match="--again"):
+        db.load(file, append=True)
+    file.write_text("a b c\nb\nc\n")
+    with pytest.raises(ConflictError, match="the start of"):
+        db.load(file, append=True)
+    assert db.load(file, append=True, again=True).baskets == 5
+
+    orders = pa.table({"order": [1, 2], "item": ["a", "b"]})
+    db.load(orders, name="orders")
+    with pytest.raises(ConflictError, match="--ids-repeat"):
+        db.load(orders.slice(1), name="orders", append=True)
+    assert db.load(orders, name="orders", append=True, ids_repeat=True).baskets == 4
+
+
+def test_globs(db, tmp_path):
+    (tmp_path / "sales-1.csv").write_text("order,item\n1,a\n2,b\n")
+    (tmp_path / "sales-2.csv").write_text("Item;Order\nc;1\n")
+    loaded = db.load(tmp_path / "sales-*.csv")
+    assert (loaded.name, loaded.tally["across_files"]) == ("sales", 1)
+    assert stored(db) == [("1", ["a", "c"]), ("2", ["b"])]
+    assert db.load(tmp_path / "sales-*.csv", replace=True, ids_repeat=True).baskets == 3
+
+
+@pytest.mark.parametrize("last", ["", "1,d,,007,2.50,3\n"])
+def test_kept_columns(load, memory, last):
+    text = "order,item,land,zip,price,n\n1,a,,007,2.50,3\n1,b,FR,007,2.50,4\n2,c,,12,3,5\n" + last
+    load(text, keep=["land", "zip", "price", "n"])
+    types = {"land": "VARCHAR", "zip": "VARCHAR", "price": "DOUBLE", "n": "BIGINT"}
+    assert load.last.dataset.kept == types
+    kept = memory.sql("SELECT map_values(kept) FROM sqlfim.baskets ORDER BY basket").fetchall()
+    assert kept == [(["FR", "007", "2.50", "3"],), ([None, "12", "3", "5"],)]
+    assert load.last.tally["differs"] == 1
+
+
+def times(db, cells, **options):
+    table = pa.table({"items": [["a"]] * len(cells), "at": cells})
+    (chunk,) = read(db.store, table, ReadOptions.of(time="at", **options))
+    return chunk["time"].to_pylist()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-01-31 15:04", "2024-01-31T16:04:00+01:00", "31/01/2024 15:04", "1/31/24 3:04 PM"),
+        *("31.01.2024 15:04:00", "2024/01/31 15:04", "31 Jan 2024 15:04", 1706713440),
+    ],
+)
+def test_spellings_of_a_time(memory, cell):
+    assert times(memory, [cell, None]) == [datetime(2024, 1, 31, 15, 4), None]
+
+
+def test_day_or_month_first_is_never_guessed(memory):
+    with pytest.raises(DoubtError, match="day or month first"):
+        times(memory, ["01/02/2024"])
+    assert times(memory, ["01/02/2024"], time_format="day-first") == [datetime(2024, 2, 1)]
+    assert times(memory, ["01/02/2024"], time_format="%m/%d/%Y") == [datetime(2024, 1, 2)]
+    assert times(memory, [45322], time_format="excel") == [datetime(2024, 1, 31)]
+    with pytest.raises(InputError, match="'soon'"):
+        times(memory, ["2024-01-31", "soon"])
+
+
+def test_a_pipe_gives_whole_baskets_as_they_arrive(memory):
+    source, sink = os.pipe()
+    with open(source, "rb") as pipe, open(sink, "wb", buffering=0) as writer:
+        writer.write(b"order_id,item\n1,a\n2,b\n2,")
+        chunks = iter(read(memory.store, pipe, ReadOptions(), live=True))
+        assert next(chunks)["items"].to_pylist() == [["a"]]
+        writer.write(b"c\n1,d\n")
+        assert next(chunks)["items"].to_pylist() == [["b", "c"]]
+        writer.close()
+        assert [chunk["items"].to_pylist() for chunk in chunks] == [[["d"]]]
+
+
+def test_the_command(path):
+    text = "1,milk\n2,tea\n1,tea\n"
+    doubt = cli("load", path, "-", input=text)
+    assert doubt.returncode == 1
+    assert f"sqlfim load {path} - --basket 1 --item 2" in doubt.stderr
+    assert not list(path.parent.iterdir())
+    done = cli("load", path, "-", "--basket", 1, "--item", 2, input=text)
+    assert "Loaded 2 baskets of 2 items" in done.stderr
+    with sqlfim.connect(path) as db:
+        assert stored(db) == [("1", ["milk", "tea"]), ("2", ["tea"])]
