@@ -85,7 +85,7 @@ class PostgresTable(Table):
         if self.ids:
             parts = joined(", ", (step("remote/postgres_id", id=name) for name in self.ids))
             self.key = compose("ROW($parts)::text" if self.ids[1:] else "$parts", parts=parts)
-            self.named = compose("coalesce($parts) IS NOT NULL", parts=parts)
+            self.named = compose("ROW($parts) IS NOT NULL", parts=parts)  # no part is NULL
         elif columns[0].stored:
             self.key, stamped = Sql("tableoid::text || ctid::text"), [Sql("tableoid, ctid")]
         else:

@@ -6,15 +6,17 @@ adds up a checksum of the rows that it really read, and is thrown away if that i
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from functools import partial, reduce
+from io import StringIO
+from operator import and_
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from py4j.protocol import Py4JError
 from pyspark.errors import AnalysisException, PySparkException, PythonException
-from pyspark.sql import Column, DataFrame, Observation, SparkSession
+from pyspark.sql import Column, DataFrame, Observation, SparkSession, Window
 from pyspark.sql import functions as sql
 
 from sqlfim.errors import ConflictError, InputError, StoreError
@@ -59,8 +61,8 @@ class SparkTable(Table):
         self._confirm(checksum)
         if self._order not in (None, order):
             raise ConflictError(
-                "The DataFrame's rows came in another order for the second draw, so the sample "
-                "cannot be extended. cache() it, or write it to a table, and link that."
+                "The linked rows came in another order for the second draw, so the sample cannot "
+                "be extended. Write them to a Parquet table, and link that."
             )
         self._order = order
         if self.long:
@@ -102,17 +104,33 @@ class SparkTable(Table):
 def _rows(frame: DataFrame, link: Link) -> DataFrame:
     ids, item = link.columns(frame.columns)
     if frame.schema[item].dataType.typeName() == "array":
-        items = sql.coalesce(_column(item), sql.array()).alias("items")
-        rows = frame.select(sql.monotonically_increasing_id().alias("position"), items)
-        return rows.withColumn("checksum", _small_hash("items"))
+        return _list_rows(frame, sql.coalesce(_column(item), sql.array()))
     link.require_basket()
     parts = [_id(frame, name) for name in ids]
-    whole = parts[0]
-    if parts[1:]:  # JSON keeps (a, NULL) apart from (NULL, a), which a hash alone does not
-        whole = sql.to_json(sql.struct(*(part.alias(f"p{at}") for at, part in enumerate(parts))))
-    named = sql.coalesce(*(part.cast("string") for part in parts)) if parts[1:] else whole
-    rows = frame.where(named.isNotNull()).select(whole.alias("id"), _column(item).alias("item"))
+    named = reduce(and_, (part.isNotNull() for part in parts))
+    whole = sql.struct(*parts) if parts[1:] else parts[0]
+    rows = frame.where(named).select(whole.alias("id"), _column(item).alias("item"))
     return rows.withColumns({"position": sql.xxhash64("id"), "checksum": _small_hash("id", "item")})
+
+
+def _list_rows(frame: DataFrame, items: Column) -> DataFrame:
+    """A basket's position must be the same in every draw."""
+    if _is_shuffled(frame):
+        # Rows, and items collected from them, then come in any order. So a basket is known by its
+        # items and its rank among equal baskets, which may swap ranks with no effect.
+        items = sql.sort_array(items)
+        rank = sql.row_number().over(Window.partitionBy("items").orderBy("items"))
+        position = sql.xxhash64("items", sql.size("items"), rank)  # a hash skips NULL items
+    else:
+        position = sql.monotonically_increasing_id()
+    rows = frame.select(items.alias("items"))
+    return rows.withColumns({"position": position, "checksum": _small_hash("items")})
+
+
+def _is_shuffled(frame: DataFrame) -> bool:
+    with redirect_stdout(StringIO()) as plan:
+        frame.explain()
+    return "Exchange" in plan.getvalue()
 
 
 def _id(frame: DataFrame, name: str) -> Column:
