@@ -1,0 +1,115 @@
+"""A window's slide, commit included, against mining the window again with each peer.
+
+python benchmarks/streams_speed.py --support 0.001       the slide and the peers
+python benchmarks/streams_speed.py --batch-sizes         a file replayed in batches of each size
+python benchmarks/streams_speed.py --flat                memory and file size over 100 windows
+"""
+
+import argparse
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+import sqlfim
+from sqlfim.experiments.quest import quest
+from sqlfim.packing import flat, nested
+
+
+def timed(call, *arguments, **options):
+    started = time.perf_counter()
+    result = call(*arguments, **options)
+    return time.perf_counter() - started, result
+
+
+def generated(baskets, seed):
+    return pa.concat_tables(quest(baskets, seed=seed)).select(["items"]).combine_chunks()
+
+
+def peers(window, support):
+    """Each peer's seconds and number of itemsets. Building its input is not timed."""
+    import fim
+    import rusket
+    from scipy.sparse import csr_matrix
+
+    lengths, items = flat(window["items"])
+    matrix = csr_matrix((np.ones(len(items), bool), items.copy(), np.append(0, lengths.cumsum())))
+    matrix.sum_duplicates()
+    lists, count = window["items"].to_pylist(), int(np.ceil(round(support * len(window), 6)))
+    runs = {
+        "rusket": timed(rusket.fpgrowth, matrix, min_support=support),
+        "pyfim fpgrowth": timed(fim.fpgrowth, lists, supp=-count),
+        "pyfim eclat": timed(fim.eclat, lists, supp=-count),
+    }
+    return {name: (seconds, len(found)) for name, (seconds, found) in runs.items()}
+
+
+def slides(db, asked):
+    size, batch = asked.window, asked.batch_size
+    baskets = generated(size + asked.slides * batch, asked.seed)
+    means = {}
+    for window in asked.kinds:
+        stream = db.stream(
+            window, min_support=asked.support, window=size if window == "exact" else window
+        )
+        stream.push(baskets[:size], item="items")
+        starts = range(size, len(baskets), batch)
+        seconds = [timed(stream.push, baskets[at : at + batch], item="items")[0] for at in starts]
+        means[window] = np.mean(seconds)
+        print(
+            f"{window}: mean {np.mean(seconds):.3f} s, median {np.median(seconds):.3f}, "
+            f"slowest {max(seconds):.2f}; {len(stream.itemsets()):,} itemsets",
+            flush=True,
+        )
+    for name, (seconds, found) in peers(baskets[-size:], asked.support).items():
+        ratios = ", ".join(f"{seconds / mean:.1f}x {window}" for window, mean in means.items())
+        print(f"{name}: {seconds:.2f} s, {found:,} itemsets; {ratios}")
+
+
+def batch_sizes(db, asked):
+    print("window | baskets a second, in batches of 1, 100, 10,000 and 100,000")
+    baskets = generated(400_000, asked.seed)
+    for window in (1000, 100_000, "adaptive", "cbsw"):
+        paces = []
+        for size, total in ((1, 3000), (100, 20_000), (10_000, 200_000), (100_000, 400_000)):
+            stream = db.stream(f"{window} {size}", min_support=0.02, window=window)
+            paces.append(
+                total / timed(stream.feed, baskets[:total], batch_size=size, item="items")[0]
+            )
+        print(window, *(f"{pace:,.0f}" for pace in paces), sep=" | ", flush=True)
+
+
+def flatness(db, asked):
+    """Every basket brings a label of its own too, so that the vocabulary is put to the test."""
+    size = 10_000
+    history = None if asked.kinds[0] == "exact" else 4 * size
+    window = size if asked.kinds[0] == "exact" else asked.kinds[0]
+    stream = db.stream("flat", min_support=0.01, window=window, history=history, keep_events=2000)
+    print("windows | file and log, MB | peak memory, MB")
+    for done in range(100):
+        lengths, items = flat(generated(size, asked.seed + done // 10)["items"])
+        items = np.insert(items, lengths.cumsum(), 1000 + done * size + np.arange(size))
+        stream.feed(pa.table({"items": nested(lengths + 1, items)}), batch_size=5000, item="items")
+        db.store.release()
+        if (done + 1) % 10 == 0:
+            stored = sum(file.stat().st_size for file in db.store.path.parent.glob("*.duckdb*"))
+            memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(f"{done + 1} | {stored / 2**20:.1f} | {memory:.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--support", type=float, default=0.001)
+    parser.add_argument("--window", type=int, default=1_000_000)
+    parser.add_argument("--batch-size", type=int, default=10_000)
+    parser.add_argument("--slides", type=int, default=100)
+    parser.add_argument("--kinds", nargs="+", default=["exact", "adaptive"])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--batch-sizes", dest="run", action="store_const", const=batch_sizes)
+    parser.add_argument("--flat", dest="run", action="store_const", const=flatness)
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as room, sqlfim.connect(Path(room, "s.duckdb")) as db:
+        (asked.run or slides)(db, asked)

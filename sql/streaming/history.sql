@@ -1,0 +1,6 @@
+-- Yields the support of each chosen itemset in each period.
+SELECT batch, items::VARCHAR[] AS items, coalesce(count, 0) / baskets AS support
+FROM $sizes
+CROSS JOIN $chosen
+LEFT JOIN $counted USING (root, member)
+ORDER BY batch, support DESC, items

@@ -1,0 +1,140 @@
+"""What a stream is asked to keep, as a frozen and validated value."""
+
+import math
+import re
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from fractions import Fraction
+from typing import Any, Self
+
+from sqlfim.errors import ConflictError, ParameterError
+from sqlfim.parameters import share, whole
+
+BATCH_SIZE = 1000
+#: Lower than a run's limit, since a stream keeps tens of numbers for each itemset.
+MAX_ITEMSETS = 1_000_000
+KEEP_EVENTS = 100_000
+#: δ and ε of the Chernoff bounds that size CBSW's and the adaptive window.
+DELTA = EPSILON = 0.05
+
+_SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "min": 60, "s": 1}
+_MAX_TICKS = 2**58
+#: Limits on what is kept. They may change when a stream is reopened.
+_ADJUSTABLE = ("max_itemsets", "keep_events")
+
+
+@dataclass(frozen=True)
+class Span:
+    """A number of baskets, or a duration in microseconds."""
+
+    ticks: int
+    timed: bool = False
+
+    @classmethod
+    def of(cls, value: object, option: str) -> Self:
+        text = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else str(value)
+        found = re.fullmatch(r"(\d+)|(\d+(?:\.\d+)?) ?(w|d|h|min|s)", text.strip().lower())
+        ticks = found and int(found[1] or Fraction(found[2]) * _SECONDS[found[3]] * 10**6)
+        if not found or not ticks or ticks > _MAX_TICKS:
+            named = "adaptive, cbsw, " if option == "--window" else ""
+            raise ParameterError(
+                f"{option} is {named}a number of baskets (50000) or a duration "
+                f"(30s, 15min, 12h, 7d, 4w), not {text!r}."
+            )
+        return cls(ticks, bool(found[3]))
+
+    def __str__(self) -> str:
+        if not self.timed:
+            return str(self.ticks)
+        for unit, seconds in _SECONDS.items():
+            if unit != "w" and self.ticks % (seconds * 10**6) == 0:
+                return f"{self.ticks // (seconds * 10**6)}{unit}"
+        return f"{self.ticks / 10**6:f}s"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A stream's threshold and window, and how much it retains."""
+
+    min_support: Fraction
+    window: str = "adaptive"
+    max_size: int | None = None
+    history: str | None = None
+    time: str | None = None
+    fold_case: bool = False
+    max_itemsets: int = MAX_ITEMSETS
+    keep_events: int = KEEP_EVENTS
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """From options as a user gives them, or as `stored` gave them."""
+        given = {name: value for name, value in given.items() if value is not None}
+        given["min_support"] = share(given["min_support"])
+        for name in given.keys() & {"window", "history"}:
+            if name == "history" or given[name] not in ("adaptive", "cbsw"):
+                given[name] = str(Span.of(given[name], f"--{name}"))
+        for name in given.keys() & {"max_size", *_ADJUSTABLE}:
+            whole(given[name], _option(name))
+            given[name] = int(given[name])
+        return cls(**given)
+
+    def __post_init__(self) -> None:
+        window, history = self.span or Span(1), self.retained
+        if history.timed != window.timed or history.ticks < window.ticks:
+            kind = "a duration" if window.timed else "a number of baskets"
+            raise ParameterError(f"--history must be {kind}, and no shorter than the window.")
+
+    @property
+    def span(self) -> Span | None:
+        """The length of a fixed window."""
+        return None if self.window in ("adaptive", "cbsw") else Span.of(self.window, "--window")
+
+    @property
+    def timed(self) -> bool:
+        return self.retained.timed
+
+    @property
+    def chernoff(self) -> float:
+        """The baskets that tell a support of θ from one of (1 ± ε)θ, but for a chance of δ."""
+        support = float(self.min_support)
+        return 2 * math.log(1 / DELTA) * (1 - support) / (EPSILON**2 * support)
+
+    @property
+    def retained(self) -> Span:
+        """How far back baskets are kept."""
+        if self.history:
+            return Span.of(self.history, "--history")
+        if window := self.span:
+            return Span(4 * window.ticks, window.timed)
+        return Span(min(max(round(self.chernoff), 10_000), _MAX_TICKS))
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self) | {"min_support": str(self.min_support)}
+
+    def reopened(self, name: str, **given: Any) -> Self:
+        """These settings with new limits. Any other difference is refused."""
+        given = {key: value for key, value in given.items() if value is not None}
+        wanted = self.of(**self.stored() | {"history": None} | given)
+        differences = [
+            f"{_option(key)} is {_shown(getattr(self, key))}, not {_shown(getattr(wanted, key))}"
+            for key in given
+            if key not in _ADJUSTABLE and getattr(self, key) != getattr(wanted, key)
+        ]
+        if differences:
+            raise ConflictError(
+                f"The stream {name!r} has other settings: {'; '.join(differences)}. "
+                "Use its own, choose another --name, or drop it first."
+            )
+        return self.of(**self.stored() | given)
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Fraction):
+        return f"{float(value):.10g}"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "not set" if value is None else str(value)
