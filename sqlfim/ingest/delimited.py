@@ -23,6 +23,8 @@ from sqlfim.packing import nested
 #: The column that holds the rest of each line, after the cells that options name.
 REST = "\0items"
 _COMMENTS = re.compile(rb"(?:[@#%][^\r\n]*+[\r\n]++)*+")
+#: Such as `# Exported: 2024-01-31`, but not `#tag` or the header `# of items,product`.
+_REMARKS = re.compile(rb"(?:# [^,;\t|\r\n]*+[\r\n]++)+")
 _SAMPLE_BYTES = 1 << 15
 
 
@@ -82,6 +84,11 @@ class _Delimited:
             skipped = head.splitlines(keepends=True)[: (options.skip or 0) - self.above]
             self.above += len(skipped)
             head = advance(sum(map(len, skipped)))
+        if head.startswith(b"```"):
+            raise InputError(f"{self.text.title} is inside a code fence: remove the ``` lines.")
+        if options.skip is None and (remarks := _REMARKS.match(head)):
+            self.above += len(remarks[0].splitlines())
+            head = advance(remarks.end())
         if told := re.match(rb'"?sep=([ -~\t])"?[\r\n]+', head):
             self.separator = self.separator or told[1].decode()
             head = advance(told.end())

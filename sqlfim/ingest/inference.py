@@ -115,7 +115,11 @@ class _Columns:
                     {"layout": "list"},
                     {"layout": "long"},
                 )
-            if lists and len(self.body) > 1 and not (given.layout or lists[0].lower().endswith("s")):
+            if (
+                lists
+                and len(self.body) > 1
+                and not (given.layout or lists[0].lower().endswith("s"))
+            ):
                 return None  # one description a row may hold commas too
         if len(lists) != 1:
             return None

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
 from sqlfim.ingest import grouping
@@ -109,10 +110,14 @@ class Reading:
         baskets = rows.select(range(1 + keys, rows.num_columns)).add_column(
             0, "items", rows["item"]
         )
-        if keys:
-            return baskets.append_column(
-                "basket", [grouping.basket_ids(rows.columns[1 : 1 + keys])]
-            )
+        if not keys:
+            return baskets
+        ids = grouping.basket_ids(rows.columns[1 : 1 + keys])
+        baskets = baskets.append_column("basket", [ids])
+        if ids.null_count:  # a row with neither id nor item, such as a row of units, is no basket
+            real = pc.or_(ids.is_valid(), pc.greater(pc.list_value_length(rows["item"]), 0))
+            baskets = baskets.filter(real)
+            self.tally.add("no_id", len(rows) - len(baskets))
         return baskets
 
     def _finished(self, baskets: pa.Table, times: Times | None) -> pa.Table:

@@ -1,7 +1,10 @@
 """What a load did, as figures and in words."""
 
+import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from sqlfim.ingest.options import ReadOptions, flags
 from sqlfim.ingest.tally import Tally
@@ -61,12 +64,17 @@ def tally_labels(vocabulary: Vocabulary, tally: Tally) -> None:
     labels = vocabulary.labels
     if broken := [label for label in labels if "\n" in label or "\r" in label]:
         tally.add("line_break", len(broken), f"{broken[0]!r:.60}")
-    if len(set(map(str.casefold, labels))) < len(labels):
+    _tally_twins(labels, str.casefold, "case", tally)
+    _tally_twins(labels, partial(unicodedata.normalize, "NFKC"), "alike", tally)
+
+
+def _tally_twins(labels: list[str], key: Callable[[str], str], kind: str, tally: Tally) -> None:
+    if len(set(map(key, labels))) < len(labels):
         spellings = defaultdict(list)
         for label in labels:
-            spellings[label.casefold()].append(label)
+            spellings[key(label)].append(label)
         example = next(same for same in spellings.values() if len(same) > 1)
-        tally.add("case", len(labels) - len(spellings), " and ".join(map(repr, example[:2])))
+        tally.add(kind, len(labels) - len(spellings), " and ".join(map(repr, example[:2])))
 
 
 def _some(count: int, noun: str) -> str:

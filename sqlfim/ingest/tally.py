@@ -20,6 +20,7 @@ _MEANINGS = {
     "empty": "Empty baskets, which count in the total",
     "repeats": "Repeated items counted once in their basket",
     "line_break": "Labels that hold a line break, such as {} (is a quote left open?)",
+    "alike": "Labels that only look like another, such as {}",
     "folded": "Labels merged with one that differs only in case, such as {}",
     "case": "Labels that differ from another only in case, such as {} (--fold-case merges them)",
 }

@@ -108,12 +108,14 @@ class Times:
             return pc.multiply(milliseconds.cast(pa.int64()), 1000).cast(TIMESTAMP)
         formats = [date + clock for date in _DATES.get(spelling, [spelling]) for clock in _CLOCKS]
         # A connection of its own: the store's is busy inserting what this reads.
-        engine = self._engine = self._engine or duckdb.connect().execute("SET TimeZone = 'UTC'")
+        if (engine := self._engine) is None:
+            engine = self._engine = duckdb.connect()
+            engine.execute("SET TimeZone = 'UTC'").fetchall()
         sql = step("ingest/parse_times", texts=pa.table({"text": text}), formats=formats)
         try:
             for name, table in sql.tables.items():
                 engine.register(name, table)
-            return whole(engine.execute(sql.text, dict(sql.values)).to_arrow_table()["time"])
+            return whole(engine.sql(sql.text, params=dict(sql.values)).to_arrow_table()["time"])
         except duckdb.InvalidInputException as error:
             raise ParameterError(f"--time-format {spelling!r} is no strptime pattern.") from error
         finally:

@@ -54,6 +54,7 @@ def test_public_files(db, file, options, baskets, items, support, itemsets):
         lambda text: text.replace("\n", "\n\n , \n,,,,,\n"),
         lambda text: text.replace("é", "e\u0301"),
         lambda text: "\ufeff" + text.rstrip(),
+        lambda text: "# Exported: 2024-01-31\n" + text,
         lambda text: "sep=;\n" + text.replace(",", ";"),
         lambda text: '"' + text.rstrip().replace(",", '", "').replace("\n", '"\n"') + '"',
     ],
@@ -134,6 +135,13 @@ def test_data_frames(load):
     assert load(pl.DataFrame({"items": BASKETS})) == load(pd.Series(BASKETS)) == BASKETS
 
 
+def test_a_row_of_units_and_labels_that_look_alike(load):
+    assert load(ONEHOT.replace("\n", "\n,-,-,-\n", 1)) == BASKETS
+    assert load.last.tally["no_id"] == 1
+    load([["green tea", "green\xa0tea"]])
+    assert load.last.tally["alike"] == 1
+
+
 def test_excel(load):
     pytest.importorskip("openpyxl")
     pd.read_csv(io.StringIO(LONG)).to_excel(book := io.BytesIO(), index=False, startrow=2)
@@ -156,6 +164,7 @@ def test_case_is_reported_or_folded(load):
     ("text", "message"),
     [
         ("", "no baskets"),
+        (f"```csv\n{LONG}```\n", "code fence"),
         ("order_id,product\n", "no baskets"),
         (LONG + "4,jam,extra\n", "3 fields"),
         (LONG + '4,"jam\n5,tea\n', "quote"),
