@@ -23,7 +23,7 @@ def timed(work):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("source", nargs="?")
-    parser.add_argument("support", nargs="?", default="0.2%")
+    parser.add_argument("support", nargs="?", default="0.15%")
     parser.add_argument("--confidence", type=float, default=0.5)
     options = parser.parse_args()
 

@@ -65,11 +65,15 @@ CREATE MACRO sqlfim_store.p_value(xy, x, y, n) AS greatest(
     ))
 );
 
--- Every rule with one item as its consequent, whatever its confidence.
-CREATE VIEW sqlfim.rules AS
-WITH splits AS (
+-- Every rule with one item as its consequent, whatever its confidence, from one run onwards. A
+-- filter on the outside would come too late for `latest_rules`, after every run's rules were made.
+CREATE MACRO sqlfim_store.rules_since(first_run) AS TABLE
+WITH chosen AS NOT MATERIALIZED (
+    FROM sqlfim_store.itemsets WHERE run_id >= first_run
+),
+splits AS (
     SELECT run_id, root, items, observed, unnest(items) AS item
-    FROM sqlfim_store.itemsets
+    FROM chosen
     WHERE len(items) > 1
 ),
 sides AS (
@@ -83,9 +87,9 @@ counted AS (
            w.observed::DOUBLE AS xy, a.observed::DOUBLE AS x, c.observed::DOUBLE AS y,
            s.counted::DOUBLE AS n
     FROM sides AS w
-    JOIN sqlfim_store.itemsets AS a
+    JOIN chosen AS a
       ON a.run_id = w.run_id AND a.root = w.root AND a.items = w.antecedent
-    JOIN sqlfim_store.itemsets AS c
+    JOIN chosen AS c
       ON c.run_id = w.run_id AND c.root = w.root AND c.items = w.consequent AND len(c.items) = 1
     JOIN sqlfim_store.roots AS s ON s.run_id = w.run_id AND s.root = w.root
     JOIN sqlfim_store.runs AS r ON r.run_id = w.run_id
@@ -108,7 +112,8 @@ SELECT run_id, segment, antecedent, consequent, count,
        sqlfim_store.p_value(xy, x, y, n) AS p_value
 FROM counted;
 
+CREATE VIEW sqlfim.rules AS
+FROM sqlfim_store.rules_since(0);
+
 CREATE VIEW sqlfim.latest_rules AS
-SELECT *
-FROM rules
-WHERE run_id = (SELECT max(run_id) FROM sqlfim_store.runs WHERE status = 'finished');
+FROM sqlfim_store.rules_since((SELECT max(run_id) FROM sqlfim_store.runs WHERE status = 'finished'));

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from os import PathLike
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,35 +12,49 @@ from duckdb import DuckDBPyRelation
 from sqlfim.analysis.family import Family
 from sqlfim.analysis.questions import RuleQuestion
 from sqlfim.analysis.rules import found, presented
-from sqlfim.ingest.labels import as_text, whole
+from sqlfim.ingest import ReadOptions, read
+from sqlfim.ingest.labels import as_text, label, whole
 from sqlfim.store.steps import Sql, step
 
 _UNLIMITED = 2**62
-_COLUMNS = "rank, consequent[1] AS item, antecedent"
 
 
-def for_basket(
+def recommend(
     family: Family,
-    basket: tuple[str, ...],
+    source: Any,
+    options: dict[str, Any],
     question: RuleQuestion,
     segment: str | None,
     limit: int | None,
 ) -> DuckDBPyRelation:
-    family.check_items(basket)
-    counts = family.within(family.counts(), segment)
-    counts = step("analysis/near_basket", counts=counts, basket=list(basket))
-    baskets = pa.table({"id": [0], "items": pa.array([basket], pa.list_(pa.string()))})
-    return _recommend(family, counts, baskets, question, limit)
+    """For one basket, or for each in a source. Among many, an unknown item is passed over."""
+    store, counts = family.store, family.within(family.counts(), segment)
+    columns = "rank, consequent[1] AS item, antecedent"
+    if options or (basket := _one_basket(source)) is None:
+        baskets = _gathered(read(store, source, ReadOptions.of(**options)))
+        columns = f"name AS basket, {columns}"
+    else:
+        family.check_items(basket)
+        baskets = _gathered([pa.table({"items": pa.array([basket], pa.list_(pa.string()))})])
+        counts = step("analysis/near_basket", counts=counts, basket=basket)
+    # There are no more such rules than entries in the itemsets, which have a limit of their own.
+    question = replace(question, max_consequent=1, max_rules=_UNLIMITED)
+    with found(family, counts, question) as (itemsets, rules), store.scratch(rules) as table:
+        query = step(
+            "analysis/recommendations",
+            keyed=itemsets,
+            rules=table,
+            baskets=baskets,
+            rank=Sql(question.sort.best_first),
+            limit=_UNLIMITED if limit is None else limit,
+        )
+        rows = store.arrow(query)
+        rows = rows.append_column("name", baskets["name"].take(rows["basket"]))
+        return presented(family, itemsets, rows, columns)
 
 
-def for_baskets(
-    family: Family,
-    chunks: Iterable[pa.Table],
-    question: RuleQuestion,
-    segment: str | None,
-    limit: int | None,
-) -> DuckDBPyRelation:
-    """The same for each basket of a source. Unknown items are passed over."""
+def _gathered(chunks: Iterable[pa.Table]) -> pa.Table:
+    """(id, items, name): the labels as they are stored, and each basket's own id or its number."""
     lists, names = [], []
     for chunk in chunks:
         items = whole(chunk["items"])
@@ -48,26 +64,21 @@ def for_baskets(
     items = pa.chunked_array(lists, pa.large_list(pa.string()))
     ids = np.arange(len(items))
     named = pa.chunked_array(names or [pa.array(ids + 1).cast(pa.string())])
-    baskets = pa.table({"id": ids, "items": items, "basket": named})
-    return _recommend(family, family.within(family.counts(), segment), baskets, question, limit)
+    return pa.table({"id": ids, "items": items, "name": named})
 
 
-def _recommend(
-    family: Family, counts: Sql, baskets: pa.Table, question: RuleQuestion, limit: int | None
-) -> DuckDBPyRelation:
-    # There are no more such rules than entries in the itemsets, which have a limit of their own.
-    question = replace(question, max_consequent=1, max_rules=_UNLIMITED)
-    with found(family, counts, question) as (itemsets, rules), family.store.scratch(rules) as table:
-        query = step(
-            "analysis/recommendations",
-            keyed=itemsets,
-            rules=table,
-            baskets=baskets,
-            rank=Sql(question.sort.best_first),
-            limit=_UNLIMITED if limit is None else limit,
-        )
-        rows = family.store.arrow(query)
-        if "basket" not in baskets.column_names:
-            return presented(family, itemsets, rows, _COLUMNS)
-        rows = rows.append_column("name", baskets["basket"].take(rows["basket"]))
-        return presented(family, itemsets, rows, f"name AS basket, {_COLUMNS}")
+def _one_basket(items: Any) -> list[str] | None:
+    """The labels of a single basket, or None if `items` is a source of many."""
+    if isinstance(items, str | int):
+        items = [items]
+    elif getattr(items, "ndim", None) == 1 or isinstance(items, set | frozenset):
+        items = list(items)
+    if not isinstance(items, list | tuple):
+        return None
+    if any(isinstance(item, PathLike) or _is_collection(item) for item in items):
+        return None
+    return list(filter(None, map(label, items)))
+
+
+def _is_collection(value: object) -> bool:
+    return hasattr(value, "__iter__") and not isinstance(value, str | bytes)

@@ -16,7 +16,7 @@ from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import Sql, number, step
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
 Select = Callable[[Store, Dataset, Question], Selection]
@@ -81,8 +81,7 @@ class RunFamily(Family):
         return _labelled(unconstrained.count(family["codes"], NEVER), selection)
 
     def _step(self, name: str, **arguments: object) -> Sql:
-        # A number that is written out, not bound, keeps a relation lazy.
-        return step(name, run_id=number(self.record.run_id), **arguments)
+        return step(name, run_id=self.record.run_id, **arguments)
 
 
 def _labelled(itemsets: pa.Table, selection: Selection) -> pa.Table:

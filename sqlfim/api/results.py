@@ -2,13 +2,11 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from duckdb import DuckDBPyRelation
 
-from sqlfim.analysis import recommendations
 from sqlfim.analysis.family import Family
 from sqlfim.analysis.files import File, replacing
 from sqlfim.analysis.itemsets import for_mlxtend, itemsets
@@ -23,8 +21,6 @@ from sqlfim.analysis.rules import rules
 from sqlfim.analysis.runs import RunFamily
 from sqlfim.analysis.streams import StreamFamily
 from sqlfim.errors import ParameterError
-from sqlfim.ingest import ReadOptions, read
-from sqlfim.ingest.labels import label
 from sqlfim.parameters import Items, Share, labels, whole
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import step
@@ -65,11 +61,11 @@ class Results(ABC):
     ) -> DuckDBPyRelation:
         """The itemsets, the most frequent first. The options are those of `sqlfim itemsets`."""
         asked = {"closed": closed, "maximal": maximal, "generators": generators}
-        kind, *others = [kind for kind in asked if asked[kind]] or [None]
-        if others:
+        if sum(map(bool, asked.values())) > 1:
             raise ParameterError("Give at most one of --closed, --maximal and --generators.")
         whole(min_size, "--min-size")
         whole(max_size, "--max-size")
+        kind = next(filter(asked.get, asked), None)
         return itemsets(self._family, kind, labels(contains), (min_size, max_size), segment)
 
     def rules(
@@ -118,12 +114,11 @@ class Results(ABC):
         `items` is one basket, such as `["milk", "eggs"]`, or many: a list of lists, a table or a
         `Path`, read with the `options` of `load`. `limit` is for each basket.
         """
+        from sqlfim.analysis.recommendations import recommend
+
         question = RuleQuestion.of(min_confidence=min_confidence, min_lift=min_lift, sort=sort)
         whole(limit, "--limit", 0)
-        if not options and (basket := _one_basket(items)) is not None:
-            return recommendations.for_basket(self._family, basket, question, segment, limit)
-        chunks = read(self.store, items, ReadOptions.of(**options))
-        return recommendations.for_baskets(self._family, chunks, question, segment, limit)
+        return recommend(self._family, items, options, question, segment, limit)
 
     def report(
         self, output: File, *, min_confidence: Share = REPORT_CONFIDENCE, segment: str | None = None
@@ -201,20 +196,3 @@ class StreamResults(Results):
         from sqlfim.analysis.report import Subject
 
         return Subject(self.name, "Stream", self.summary(), self.settings(), history=self.history())
-
-
-def _one_basket(items: Any) -> tuple[str, ...] | None:
-    """The labels of a single basket, or None if `items` is a source of many."""
-    if isinstance(items, str | int):
-        items = [items]
-    elif getattr(items, "ndim", None) == 1 or isinstance(items, set | frozenset):
-        items = list(items)
-    if not isinstance(items, list | tuple):
-        return None
-    if any(isinstance(item, PathLike) or _is_collection(item) for item in items):
-        return None
-    return labels(filter(None, map(label, items)))
-
-
-def _is_collection(value: object) -> bool:
-    return hasattr(value, "__iter__") and not isinstance(value, str | bytes)

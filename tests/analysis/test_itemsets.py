@@ -125,7 +125,7 @@ def test_what_a_run_did_not_keep_is_refused(mined):
 def test_a_failed_run_has_no_results(memory, mined):
     with pytest.raises(sqlfim.LimitError):
         mined("abcdef", min_count=1, max_itemsets=5)
-    (failed,) = memory.sql("SELECT max(run_id) FROM sqlfim.runs").fetchone()
+    [(failed,)] = memory.sql("SELECT max(run_id) FROM sqlfim.runs").fetchall()
     with pytest.raises(sqlfim.ConflictError, match="is failed"):
         memory.run(failed).itemsets()
 
