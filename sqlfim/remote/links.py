@@ -40,6 +40,8 @@ def create(
     """Take a census of the table, and store it as a dataset."""
     if isinstance(source, str) == (table is None):
         raise ParameterError("A URL needs a --table, and a DataFrame takes none.")
+    if not name.strip():
+        raise ParameterError("A dataset's --name cannot be blank.")
     if not replacing and Dataset.all(store, name=name):
         Dataset.claim(store, name, False)  # refuses, before the table is read
     link = Link(*_place(source), table, basket, item)
@@ -85,7 +87,7 @@ def _place(source: Any) -> tuple[str, str]:
     """A source's engine, and its address without any secret."""
     if hasattr(source, "sparkSession"):
         return "spark", f"dataframe:{secrets.token_hex(8)}"
-    if isinstance(source, str) and _SPARK_URL.match(source):
+    if isinstance(source, str) and _SPARK_URL.match(source) and "@" not in source.split(";")[0]:
         # Any parameter of a Connect URL that Spark does not know is a header, perhaps a secret one.
         host, *options = source.split(";")
         public = ("use_ssl=", "user_id=", "user_agent=", "grpc_max_message_size=")

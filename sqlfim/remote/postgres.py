@@ -7,12 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 from pyarrow import json
-from sqlalchemy import URL, Row
+from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from sqlfim.errors import InputError, NotFoundError
 from sqlfim.remote.table import Census, Link, Table, hash_limit
-from sqlfim.remote.tally import SCHEMA, Tally
+from sqlfim.remote.tally import Tally, added
 from sqlfim.remote.urls import connected, translated
 from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
 from sqlfim.store.store import Store, Traced
@@ -58,11 +58,7 @@ class PostgresTable(Table):
 
     def count(self, tally: Tally) -> pa.Table:
         chunks = (chunk["items"] for chunk in self._fetch(self._baskets(), number(0)))
-        total = SCHEMA.empty_table()
-        for part in tally.parts(self.store, chunks):
-            both = pa.concat_tables([total, part])
-            total = self.store.arrow(step("remote/add_parts", parts=both)).cast(SCHEMA)
-        return total
+        return added(self.store, tally.parts(self.store, chunks))
 
     def close(self) -> None:
         with suppress(SQLAlchemyError):  # the connection may be lost already
@@ -111,10 +107,10 @@ class PostgresTable(Table):
                 yield chunk
         self._trace(query, started)
 
-    def _rows(self, query: Sql) -> Sequence[Row[Any]]:
+    def _rows(self, query: Sql) -> Sequence[Any]:
         started = time.perf_counter()
         with translated():
-            rows: Sequence[Row[Any]] = self._execute(query).all()
+            rows: Sequence[Any] = self._execute(query).all()
         self._trace(query, started)
         return rows
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sqlfim.errors import LimitError
 from sqlfim.ingest import Vocabulary
 from sqlfim.mining.miner import Family, mine
 from sqlfim.mining.search import NEVER, Scope
@@ -27,9 +28,11 @@ SAMPLE_COUNT, LEAST_SAMPLE, LARGEST_SAMPLE = 400, 100_000, 2_000_000
 #: The standard deviations by which that sample is mined below the threshold.
 MARGIN = 4
 
+_DRAWN = pa.schema({"position": pa.int64(), "head": pa.uint64(), "tail": pa.list_(pa.int32())})
+
 
 class LinkedSelection(Selection):
-    """All the baskets of one snapshot of a remote table, whose census gave `dataset` and `items`."""
+    """The baskets of one snapshot of a remote table, whose census gave `dataset` and `items`."""
 
     def __init__(
         self, store: Store, dataset: Dataset, question: Question, table: Table, items: pa.Table
@@ -46,13 +49,10 @@ class LinkedSelection(Selection):
 
     def draw(self, rate: float, seed: int) -> Sql:
         vocabulary = Vocabulary(self.labels)
-        empty = pa.table({"position": pa.nulls(0, pa.int64())})
-        empty = empty.append_column("head", pa.nulls(0, pa.uint64()))
-        packed = [empty.append_column("tail", pa.nulls(0, pa.list_(pa.int32())))]
+        packed = [_DRAWN.empty_table()]
         for chunk in self.table.draw(min(rate, 1), seed):
-            packed.append(
-                vocabulary.pack(chunk["items"]).add_column(0, "position", chunk["position"])
-            )
+            baskets = vocabulary.pack(chunk["items"])
+            packed.append(pa.table([chunk["position"], *baskets.columns], schema=_DRAWN))
         if len(vocabulary.labels) > len(self.labels):
             raise changed_while_read()
         return compose("$sample", sample=pa.concat_tables(packed))
@@ -115,8 +115,12 @@ class LinkedSelection(Selection):
         for least in (expected - margin, expected, expected + margin + MARGIN):
             mined = mine(self.store, sample, n, max(floor(least), 2), scope)
             if not mined.skipped.any():
-                break
-        return mined.whole()["codes"]
+                return mined.itemsets["codes"]
+        raise LimitError(
+            f"There are more than {mined.limit:,} itemsets, and a linked table counts them all, "
+            "even with --only. Use a higher --min-support, --max-size or --top-k; raise "
+            "--max-itemsets; or load the table."
+        )
 
 
 def _kth(itemsets: pa.Table, k: int) -> int:

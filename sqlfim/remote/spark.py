@@ -19,14 +19,14 @@ from pyspark.errors import AnalysisException, PySparkException, PythonException
 from pyspark.sql import Column, DataFrame, Observation, SparkSession, Window
 from pyspark.sql import functions as sql
 
-from sqlfim.errors import ConflictError, InputError, StoreError
+from sqlfim.errors import ConflictError, InputError, ParameterError, StoreError
 from sqlfim.remote import executor
 from sqlfim.remote.table import Census, Link, Table, changed_while_read, hash_limit
 from sqlfim.remote.tally import SCHEMA, Tally
 
 
 class SparkTable(Table):
-    """`rows` are (position, items, checksum), and in a long table (id, position, item, checksum)."""
+    """`rows` are (position, items, checksum), or if long (id, position, item, checksum)."""
 
     def __init__(self, link: Link, source: DataFrame | str) -> None:
         self._session = ExitStack()
@@ -181,8 +181,9 @@ def _translated() -> Iterator[None]:
         lines = [line.strip() for line in text.splitlines() if line.strip()] or ["no answer"]
         if isinstance(error, PythonException):
             lines = [line for line in lines if re.match(r"[\w.]+Error: ", line)][-1:] or lines
-        # Spark quotes a Connect URL that it cannot parse.
-        reason = re.sub(r"sc://\S+", "the URL", lines[0]).rstrip(".;")
+        reason = lines[0].rstrip(".;")
+        if "INVALID_CONNECT_URL" in text:  # Spark would quote the URL, and with it any token
+            raise ParameterError("A Connect URL is like sc://host:15002/;use_ssl=true.") from None
         if isinstance(error, AnalysisException):
             raise InputError(f"Spark cannot read the table: {reason}.") from None
         hint = " Install sqlfim on every executor." if "No module named" in reason else ""

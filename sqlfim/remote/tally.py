@@ -52,6 +52,15 @@ class Tally:
             yield counted.append_column("excess", [excess]).select(SCHEMA.names).cast(SCHEMA)
 
 
+def added(store: Store, parts: Iterable[pa.Table]) -> pa.Table:
+    """The sum of the parts' tallies, one at a time."""
+    total = SCHEMA.empty_table()
+    for part in parts:
+        both = pa.concat_tables([total, part])
+        total = store.arrow(step("remote/add_parts", parts=both)).cast(SCHEMA)
+    return total
+
+
 def _gathered(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
     held: list[pa.Table] = []
     size = 0

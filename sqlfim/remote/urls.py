@@ -1,4 +1,4 @@
-"""Database URLs. Their passwords stay in this process: out of the file, and out of every message."""
+"""Database URLs. A password stays in this process: out of the file, and out of every message."""
 
 import re
 from collections.abc import Iterator
