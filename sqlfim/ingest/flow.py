@@ -56,7 +56,7 @@ class Spool:
 
     def __init__(self, database: Path | None) -> None:
         # Beside the database, since the system's temporary folder may itself be memory.
-        folder = database.parent if database and os.access(database.parent, os.W_OK) else None
+        folder = str(database.parent) if database and os.access(database.parent, os.W_OK) else None
         self._file = SpooledTemporaryFile(SPOOL_MEMORY, dir=folder)  # noqa: SIM115
         self._lock = Lock()
         self.size = 0

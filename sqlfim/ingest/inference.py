@@ -32,7 +32,7 @@ def plan_for(source: Source, options: ReadOptions) -> ReadOptions:
     if not given.item_columns(source.names) and given.layout != "lines":
         raise InputError(f"{source.title} has no column left for the items: name one with --item.")
     chosen = _Columns(source, given).reading()
-    return replace(given, **{k: tuple(v) if isinstance(v, list) else v for k, v in chosen.items()})
+    return ReadOptions.of(**vars(given) | chosen)
 
 
 class _Columns:

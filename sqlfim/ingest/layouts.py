@@ -83,7 +83,7 @@ def _say_yes(table: pa.Table, tally: Tally) -> Array:
             f"Column {name!r} holds {words[odd]!r:.60}, which is no quantity, yes or no. "
             "Mend it, --ignore the column, or use --layout categorical."
         )
-    signs = np.sign(amounts).astype(np.int8).take(cells)
+    signs = np.sign(np.array(amounts)).astype(np.int8).take(cells)
     tally.add("negative", np.count_nonzero(signs < 0))
     says: Array = signs > 0
     return says.reshape(table.num_columns, len(table))

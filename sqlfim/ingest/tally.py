@@ -2,6 +2,7 @@
 
 from collections import Counter
 from threading import Lock
+from typing import SupportsInt
 
 _MEANINGS = {
     "title": "Lines skipped above the data",
@@ -33,7 +34,7 @@ class Tally:
         self._counts: Counter[tuple[str, str]] = Counter()
         self._lock = Lock()
 
-    def add(self, kind: str, count: int = 1, subject: str = "") -> None:
+    def add(self, kind: str, count: SupportsInt = 1, subject: str = "") -> None:
         if count:
             with self._lock:
                 self._counts[kind, subject] += int(count)

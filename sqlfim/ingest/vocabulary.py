@@ -59,7 +59,7 @@ class Vocabulary:
             for start, end in pairwise([0, *cuts, len(lists)])
         ]
         heads, lengths, tails = map(np.concatenate, zip(*pieces, strict=True))
-        self._count(heads, lengths, tails, np.count_nonzero(codes >= 0))
+        self._count(heads, lengths, tails, int(np.count_nonzero(codes >= 0)))
         return pa.table({"head": heads, "tail": nested(lengths, tails)})
 
     def encode(self, values: pa.Array) -> Array:
@@ -150,7 +150,7 @@ def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array
     in_tail = np.flatnonzero(codes >= HEAD_BITS)
     # One sort of (basket, code) keys orders every tail, and brings repeats together.
     shift = items.bit_length()
-    kind = np.uint32 if baskets << shift < 1 << 32 else np.uint64
+    kind: Any = np.uint32 if baskets << shift < 1 << 32 else np.uint64
     keys = np.repeat(np.arange(baskets, dtype=kind) << shift, np.diff(offsets))[in_tail]
     keys |= codes[in_tail].astype(kind)
     keys.sort()

@@ -22,7 +22,8 @@ def load(memory, tmp_path):
         labels = f"SELECT label FROM sqlfim_store.items WHERE dataset_id = {key} ORDER BY code"
         labels = [label for (label,) in memory.sql(labels).fetchall()]
         rows = memory.sql(
-            f"SELECT head, tail FROM sqlfim_store.baskets WHERE dataset_id = {key} ORDER BY position"
+            "SELECT head, tail FROM sqlfim_store.baskets "
+            f"WHERE dataset_id = {key} ORDER BY position"
         ).fetchall()
         assert all(tail == sorted(set(tail)) for _, tail in rows)
         return [

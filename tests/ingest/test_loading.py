@@ -103,7 +103,7 @@ def test_day_or_month_first_is_never_guessed(memory):
 
 def test_a_pipe_gives_whole_baskets_as_they_arrive(memory):
     source, sink = os.pipe()
-    with open(source, "rb") as pipe, open(sink, "wb", buffering=0) as writer:
+    with os.fdopen(source, "rb") as pipe, os.fdopen(sink, "wb", buffering=0) as writer:
         writer.write(b"order_id,item\n1,a\n2,b\n2,")
         chunks = iter(read(memory.store, pipe, ReadOptions(), live=True))
         assert next(chunks)["items"].to_pylist() == [["a"]]
