@@ -8,12 +8,13 @@ WITH singles AS MATERIALIZED (
 antecedents AS (
     SELECT id AS antecedent, min(code) AS rarest, list(code) AS codes, bit_or(bit) AS signature
     FROM (
-        SELECT id, root, unnest(items) AS item
+        SELECT id, root, len(items) AS size, unnest(items) AS item
         FROM $keyed
         WHERE id IN (SELECT antecedent FROM $rules)
     )
     JOIN singles USING (root, item)
-    GROUP BY id
+    GROUP BY id, size
+    HAVING count(*) = size  -- a stream's estimates can list an itemset without one of its items
 ),
 entries AS MATERIALIZED (
     SELECT id AS basket, root, code, bit

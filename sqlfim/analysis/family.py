@@ -54,8 +54,8 @@ class Family(ABC):
         """Refuse an option that has no meaning for estimates."""
         if self.estimated:
             raise ConflictError(
-                f"{option} needs real counts, and an adaptive stream has estimates, each over a "
-                "window of its own. Use a stream with a fixed --window, or a run."
+                f"{option} needs real counts, and this stream has estimates, each over a window "
+                "of its own. Use a stream with a fixed --window, or a run."
             )
 
     def within(self, rows: Sql, segment: str | None) -> Sql:

@@ -47,6 +47,7 @@ def for_mlxtend(family: Family, segment: str | None) -> "pd.DataFrame":
         import pandas as pd
     except ImportError as error:
         raise SqlfimError("to_mlxtend() needs pandas: pip install pandas.") from error
+    family.check_counted("to_mlxtend()")
     if segment is None and len(family.roots) > 1:
         raise ParameterError("mlxtend knows no segments: choose one, as to_mlxtend(segment=...).")
     counts = family.within(family.counts(), segment)

@@ -47,7 +47,9 @@ def page(subject: Subject, family: Family, question: RuleQuestion, segment: str 
     if subject.segments:
         segments = sorted(subject.segments, key=lambda row: (row[3], -row[1]))
         segment = (segments[0][0] or "") if segment is None else segment
-        subject = replace(subject, segments=segments)
+        baskets = {name or "": baskets for name, baskets, *_ in segments}.get(str(segment))
+        settings = subject.settings | {"baskets": baskets}
+        subject = replace(subject, segments=segments, settings=settings)
         notes.append(f"All but one of the {len(segments):,} segments: --segment chooses which.")
     listed = itemsets(family, segment=segment).select("items, count, support, size")
     try:

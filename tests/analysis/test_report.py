@@ -64,7 +64,7 @@ def test_hostile_labels_stay_text(memory, visit):
     assert {HOSTILE[2], HOSTILE[4]} <= set(page.locator("#items .ytick").all_text_contents())
     page.evaluate("Plotly.Fx.hover('plot', [{curveNumber: 0, pointNumber: 0}])")
     assert "lift 1.00" in page.text_content("#plot .hovertext")
-    assert page.locator("img, a, b, i, .ytick tspan").count() == 0
+    assert page.locator("img, a, b, i, .ytick tspan:not(.line)").count() == 0
     assert page.evaluate("window.ran") is None
     page.set_viewport_size({"width": 360, "height": 800})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")

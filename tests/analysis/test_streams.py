@@ -44,6 +44,7 @@ def test_estimates_give_rules_but_no_test_of_counts(memory, window):
         lambda: stream.itemsets(closed=True),
         lambda: stream.itemsets(generators=True),
         lambda: stream.rules(significant=True),
+        stream.to_mlxtend,
     ):
         with pytest.raises(sqlfim.ConflictError, match="fixed --window"):
             ask()

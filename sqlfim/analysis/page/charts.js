@@ -14,11 +14,13 @@ const liftColours = {
 // Plotly reads tags in any text, so a label reaches it only through here.
 function inert(label, room = 120) {
   const letters = [...label.replace(/\s/g, " ")];
-  const short = letters.length > room ? [...letters.slice(0, room - 1), "…"] : letters;
-  return short.join("").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  // Similar products differ at either end of their names, so the middle goes.
+  if (letters.length > room) letters.splice(Math.floor(room * 0.55), letters.length - room + 1, "…");
+  return letters.join("").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 const percent = (share) => `${(share * 100).toPrecision(3)}%`;
+const grouped = (count) => count.toLocaleString("en");
 const together = (items) => items.join(" + ");
 const room = (id, share) => Math.floor((document.getElementById(id).clientWidth * share) / 6.5);
 
@@ -36,8 +38,7 @@ function axis(title, more) {
 }
 
 // Labels stand at numbered places, so that none is taken for a date or merged with its like.
-function labelAxis(labels, places, letters, more) {
-  const ticktext = labels.map((label) => inert(label, letters));
+function labelAxis(ticktext, places, more) {
   const ticks = { tickvals: places, ticktext, ticklabelstandoff: 6, tickfont: { color: "#16252e" } };
   return axis("", { ...ticks, showgrid: false, fixedrange: true, ...more });
 }
@@ -58,6 +59,13 @@ function drawBars(id, rows, color) {
   if (!rows.length) return;
   const places = rows.map((_, place) => -place);
   const labels = rows.map((row) => together(row.items));
+  const letters = room(id, 0.52);
+  const wrapped = rows.map(({ items }, at) => {
+    if (items.length === 1 || labels[at].length <= letters) return [labels[at]];
+    const half = Math.ceil(items.length / 2);
+    return [together(items.slice(0, half)), `+ ${together(items.slice(half))}`];
+  });
+  const ticks = wrapped.map((lines) => lines.map((line) => inert(line, letters)).join("<br>"));
   const bars = {
     type: "bar",
     orientation: "h",
@@ -65,15 +73,17 @@ function drawBars(id, rows, color) {
     y: places,
     text: rows.map((row) => percent(row.support)),
     textposition: "outside",
-    hovertext: rows.map((row, at) => `${inert(labels[at])}<br>${row.count.toLocaleString("en")} baskets`),
+    cliponaxis: false,
+    hovertext: rows.map((row, at) => `${inert(labels[at])}<br>${grouped(row.count)} baskets`),
     hoverinfo: "text",
     marker: { color, cornerradius: 3 },
   };
   draw(id, [bars], {
-    height: 24 * rows.length + 16,
+    height: (wrapped.some((lines) => lines.length > 1) ? 38 : 24) * rows.length + 16,
+    margin: { l: 4, r: 48, t: 4, b: 4 },
     bargap: 0.3,
-    xaxis: { visible: false, fixedrange: true, range: [0, Math.max(...bars.x) * 1.3] },
-    yaxis: labelAxis(labels, places, room(id, 0.52)),
+    xaxis: { visible: false, fixedrange: true, range: [0, Math.max(...bars.x)] },
+    yaxis: labelAxis(ticks, places),
   });
 }
 
@@ -135,19 +145,23 @@ function drawGraph(listed) {
     y: places,
     marker,
     hoverinfo: "skip",
+    cliponaxis: false,
     ...more,
   });
   const most = Math.max(...rules.map((rule) => rule.support));
   const size = rules.map((rule) => 7 + 11 * Math.sqrt(rule.support / most));
   const ruleMarker = { ...liftColours, color: rules.map((rule) => rule.lift), size, opacity: 1 };
-  const side = (items, more) =>
-    labelAxis([...items.keys()], [...items.values()], room("graph", 0.3), { range: [0, 1], ...more });
+  const side = (items, more) => {
+    const ticks = [...items.keys()].map((item) => inert(item, room("graph", 0.3)));
+    return labelAxis(ticks, [...items.values()], { range: [0, 1], ...more });
+  };
+  const arrowhead = { color: TEAL, size: 11, symbol: "triangle-right" };
   draw(
     "graph",
     [
       nodes(0, [...left.values()], { color: SOFT, size: 7 }),
       nodes(1, y, ruleMarker, { hoverinfo: "text", hovertext: rules.map(described) }),
-      nodes(2, [...right.values()], { color: TEAL, size: 11, symbol: "triangle-right" }, { yaxis: "y2" }),
+      nodes(2, [...right.values()], arrowhead, { yaxis: "y2" }),
     ],
     {
       shapes,

@@ -7,7 +7,7 @@ function showRules() {
     { key: "lift", title: "Lift", text: (lift) => lift.toFixed(2) },
     { key: "confidence", title: "Confidence", text: (share) => `${(share * 100).toFixed(1)}%` },
     { key: "support", title: "Support", text: percent },
-    { key: "count", title: "Baskets", text: (count) => count.toLocaleString("en") },
+    { key: "count", title: "Baskets", text: grouped },
     { key: "leverage", title: "Leverage", text: (share) => share.toFixed(4) },
     { key: "p_value", title: "p-value", text: (p) => (p < 0.001 ? "< 0.001" : p.toFixed(3)) },
   ].filter((column) => data.rules[0][column.key] !== null);
@@ -30,7 +30,7 @@ function showRules() {
   function list() {
     const row = (rule) => element("tr", "", ...columns.map((column) => cell(rule, column)));
     body.replaceChildren(...found.slice(0, length).map(row));
-    shown.textContent = `${body.children.length} of ${found.length.toLocaleString("en")} rules`;
+    shown.textContent = `${body.children.length} of ${grouped(found.length)} rules`;
     more.hidden = length >= found.length;
   }
 
