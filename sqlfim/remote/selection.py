@@ -15,6 +15,7 @@ from sqlfim.ingest import Vocabulary
 from sqlfim.mining.miner import Family, mine
 from sqlfim.mining.search import NEVER, Scope
 from sqlfim.mining.selection import Selection
+from sqlfim.packing import flat
 from sqlfim.parameters import Question
 from sqlfim.remote.table import Table, changed_while_read
 from sqlfim.remote.tally import Tally
@@ -76,7 +77,10 @@ class LinkedSelection(Selection):
         return found.select(["codes", "count", "member"]).add_column(0, "root", [root])
 
     def _tally(self, family: pa.ChunkedArray, share: float | None) -> pa.Table:
-        return self.table.count(Tally(self.labels, family.combine_chunks(), self.scope, share))
+        counted = self.table.count(Tally(self.labels, family.combine_chunks(), self.scope, share))
+        if (flat(counted["codes"])[1] >= len(self.labels)).any():  # an item that the census lacks
+            raise changed_while_read()
+        return counted
 
     def _recount(self, family: pa.ChunkedArray, suspects: pa.ChunkedArray) -> pa.Table:
         both = pa.chunked_array(family.cast(suspects.type).chunks + suspects.chunks)
