@@ -1,8 +1,8 @@
 """`sqlfim stream` and `sqlfim trends`."""
 
+import io
 import json
 import sys
-from collections import Counter
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -123,7 +123,8 @@ def stream(
         )
         try:
             progress = fed.feed(
-                source,
+                # Unbuffered, or Python aborts at Ctrl-C over the lock that a waiting reader holds.
+                io.FileIO(0, closefd=False) if source == "-" else source,
                 batch_size=batch_size,
                 again=again,
                 share_file=True,
@@ -183,14 +184,17 @@ class _Printer:
         self._headed = False
 
     def show(self, events: "pa.Table") -> None:
+        import numpy as np
+
         from sqlfim.analysis.tables import itemset
 
-        lines, seen = [], Counter[int]()
+        if self.limit is not None:
+            batch = events["batch"].to_numpy()
+            shown = events.filter(np.arange(len(batch)) - batch.searchsorted(batch) < self.limit)
+            self.hidden, events = self.hidden + len(events) - len(shown), shown
+        lines = []
         for event in events.to_pylist():
-            seen[event["batch"]] += 1
-            if self.limit is not None and seen[event["batch"]] > self.limit:
-                self.hidden += 1
-            elif self.format == EventFormat.jsonl:
+            if self.format == EventFormat.jsonl:
                 lines.append(json.dumps(event, default=str))
             else:
                 when = f"{event['time']:%Y-%m-%d %H:%M:%S}  " if event["time"] else ""

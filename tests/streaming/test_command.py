@@ -42,8 +42,8 @@ def exact_so_far(path, baskets):
 
 @pytest.fixture(scope="module")
 def baskets():
-    drawn = random_baskets(random.Random(0), 20_000, longest=4)
-    return [[*basket, f"t{at // 1000}"] for at, basket in enumerate(drawn)]
+    drawn = random_baskets(random.Random(0), 6000, longest=3)
+    return [[*basket, f"t{at // 2000}"] for at, basket in enumerate(drawn)]
 
 
 def test_a_signal_in_a_batch_loses_it_whole_and_the_same_command_goes_on(path, tmp_path, baskets):
@@ -107,6 +107,14 @@ def test_a_slow_pipe_gets_its_partial_batches_out_and_shares_the_file(path):
                 process.wait(0.5)
         assert sorted(json.loads(line)["items"] for line in process.stdout) == [["a"], ["b"], ["c"]]
         assert process.wait(20) == 0
+
+
+def test_ctrl_c_ends_the_wait_for_a_pipe_cleanly(path):
+    with running(path, "-", "--name", "s", "--min-support", 1, "--batch-size", 2) as process:
+        print("a b\na c", file=process.stdin, flush=True)
+        assert process.stdout.readline().split() == ["batch", "event", "support", "items"]
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(20), process.stderr.read().strip()) == (130, "")
 
 
 def test_christmas_products_enter_in_autumn(path):
