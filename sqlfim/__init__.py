@@ -17,6 +17,7 @@ from sqlfim.errors import (
 if TYPE_CHECKING:
     from sqlfim.api.database import Database, connect
     from sqlfim.api.run import Run
+    from sqlfim.api.stream import Stream
 
 __all__ = [
     "ConflictError",
@@ -29,11 +30,12 @@ __all__ = [
     "Run",
     "SqlfimError",
     "StoreError",
+    "Stream",
     "connect",
 ]
 
 # Imported on first use, so that `sqlfim --help` does not wait for DuckDB.
-_MODULES = {"connect": "database", "Database": "database", "Run": "run"}
+_MODULES = {"connect": "database", "Database": "database", "Run": "run", "Stream": "stream"}
 
 
 def __getattr__(name: str) -> Any:

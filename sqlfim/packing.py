@@ -19,7 +19,8 @@ def flat(lists: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
     if isinstance(lists, pa.ChunkedArray):
         lists = lists.combine_chunks()
     offsets = lists.offsets.to_numpy()
-    return np.diff(offsets), lists.values[offsets[0] : offsets[-1]].to_numpy(zero_copy_only=False)
+    values = lists.values.slice(offsets[0], offsets[-1] - offsets[0])
+    return offsets[1:] - offsets[:-1], values.to_numpy(zero_copy_only=False)
 
 
 def nested(lengths: Array, values: Array | pa.Array) -> pa.ListArray:

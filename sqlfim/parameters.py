@@ -31,7 +31,7 @@ class Only(StrEnum):
 
 
 def share(value: Share, option: str = "--min-support", *, zero: bool = False) -> Fraction:
-    """`0.01` or `1%` as exactly the decimal that was typed. It is at most 1, and 0 only if `zero`."""
+    """`0.01` or `1%` as exactly the decimal that was typed: at most 1, and 0 only if `zero`."""
     text = str(value).strip()
     try:
         # As a float first: an exponent beyond a float's would take ages to expand.

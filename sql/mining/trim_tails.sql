@@ -1,4 +1,4 @@
--- Yields the rows that have tail items up to a slot, without the later ones.
-SELECT *
-FROM (SELECT prefix, head, list_filter(tail, lambda slot: slot <= $last) AS tail FROM $rows)
-WHERE len(tail) > 0
+-- Yields the rows, if they are wanted at all, with their tails cut off after a slot.
+SELECT prefix, head, list_filter(tail, lambda slot: slot <= $last) AS tail
+FROM $rows
+WHERE $wanted

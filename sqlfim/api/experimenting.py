@@ -145,7 +145,7 @@ class Experimenting:
         epsilon: Share = "1%",
         max_size: int | None = None,
     ) -> DuckDBPyRelation:
-        """The number of itemsets at each support from `min_support` up, with the hard thresholds."""
+        """The number of itemsets at each support from `min_support` up, and the hard ones."""
         from sqlfim.experiments.profile import profile
 
         slack = Sampling.of(Method.relaxed, epsilon=epsilon).epsilon
@@ -160,7 +160,8 @@ class Experimenting:
         return self.store.duckdb.from_arrow(rows)
 
     def _select(self, dataset: str | None, **question: object) -> Selection:
-        return select(self.store, Dataset.named(self.store, dataset), Question.of(**question))
+        named = Dataset.named(self.store, dataset)
+        return select(self.store, named, Question.of(**question), afresh=True)
 
     def _record(self, run: int | None) -> RunRecord | None:
         return None if run is None else RunRecord.find(self.store, run)

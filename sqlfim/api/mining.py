@@ -131,7 +131,7 @@ def _sampling(
         return None
     refusals = {
         "top_k": "its threshold would depend on the sample",
-        "only": "the error bound needs the whole family; list closed or maximal itemsets afterwards",
+        "only": "sampling needs the whole family; list closed or maximal itemsets afterwards",
         "by": "each segment needs a sample of its own; mine them one at a time with --where",
     }
     for name, reason in refusals.items():

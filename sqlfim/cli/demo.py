@@ -44,9 +44,7 @@ def demo(
         largest = shop.run().itemsets().filter("size > 2").select("items, count, support")
         emit(shop, largest, limit=6)
         with printing():
-            print(
-                "\nThe samples against the exact answer (ε = 10%; extra itemsets lie just under 2%):"
-            )
+            print("\nThe samples against the exact answer, with a 10% error allowed:")
         emit(shop, compared)
         certified = shop.run(compared.select("run").fetchall()[1][0])
         with printing():

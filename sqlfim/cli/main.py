@@ -24,10 +24,10 @@ def sqlfim() -> None:
 
 
 class _WithoutPandas:
-    """No command uses pandas, but PyArrow imports it if it can, which takes a third of a second."""
+    """Only Spark needs pandas, but PyArrow imports it if it can, in a third of a second."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
+        if name == "pandas" and "pyspark" not in sys.modules:
             raise ModuleNotFoundError(name)
 
 

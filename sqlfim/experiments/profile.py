@@ -10,7 +10,7 @@ _ROUND = np.union1d(
     np.round(np.outer(10.0 ** np.arange(-9, 0), [1, 1.5, 2, 3, 4, 5, 7]), 12),
     [0.25, 0.6, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 1],
 )
-#: A threshold is hard when ε below it there are this many times as many itemsets, and this many more.
+#: A threshold is hard when, ε below it, the itemsets grow by both this ratio and this number.
 HARD_RATIO, HARD_GAIN = 1.2, 100
 
 

@@ -65,33 +65,38 @@ def slices(costs: Array, budget: int) -> Iterator[slice]:
     return map(slice, edges[:-1], edges[1:])
 
 
-def slot_keys(prefixes: Array, slots: Array | int) -> Array:
+def slot_keys(prefixes: Array, slots: Array) -> Array:
     """One number for each pair, scattered enough in its low bits for an `Index`."""
     keys: Array = prefixes.astype(np.int64) * (2**31 + 40_503) + slots
     return keys
 
 
 class Index:
-    """Finds numbers among distinct keys: by their low bits, or by bisection where those collide."""
+    """Finds numbers among distinct keys: by their low bits, or by bisection where those collide.
 
-    EMPTY, SHARED = -1, -2
+    If all the numbers ever looked for lie under a small `limit`, their low bits are all there is.
+    """
 
-    def __init__(self, keys: Array) -> None:
-        self._keys = keys
-        self._order = np.argsort(keys)
+    MISSING, _SHARED, _CELLS = -1, -2, 2**24
+
+    def __init__(self, keys: Array, limit: int | None = None) -> None:
+        self._direct = limit is not None and limit <= self._CELLS
+        wanted_cells = int(limit or 0) if self._direct else min(16 * len(keys), self._CELLS - 1)
+        self._mask = (1 << wanted_cells.bit_length()) - 1
+        self._keys, self._order = keys, np.argsort(keys)
         self._sorted = keys[self._order]
-        self._mask = (1 << min((16 * len(keys)).bit_length(), 24)) - 1
-        cells = (keys & self._mask).astype(np.intp)
-        self._table = np.full(self._mask + 1, self.EMPTY, np.int32)
-        self._table[cells] = np.arange(len(keys))
-        self._table[cells[self._table[cells] != np.arange(len(keys))]] = self.SHARED
+        cells, numbers = (keys & self._mask).astype(np.intp), np.arange(len(keys))
+        self._table = np.full(self._mask + 1, self.MISSING, np.min_scalar_type(-len(keys) - 2))
+        self._table[cells] = numbers
+        self._table[cells[self._table[cells] != numbers]] = self._SHARED
 
-    def find(self, wanted: Array) -> tuple[Array, Array]:
-        """Where in `wanted` the keys are, and which keys those are."""
-        found = self._table.take((wanted & self._mask).astype(np.intp, copy=False))
-        hits = np.flatnonzero(found != self.EMPTY)
-        found, wanted = found.take(hits), wanted.take(hits)
-        shared = np.flatnonzero(found == self.SHARED)
+    def find(self, wanted: Array) -> Array:
+        """Which key each of `wanted` is, or `MISSING`."""
+        if self._direct:
+            return self._table.take(wanted)
+        found: Array = self._table.take((wanted & self._mask).astype(np.intp, copy=False))
+        shared = np.flatnonzero(found == self._SHARED)
         found[shared] = self._order.take(self._sorted.searchsorted(wanted[shared]), mode="clip")
-        right = np.flatnonzero(self._keys.take(found) == wanted)
-        return hits.take(right), found.take(right)
+        hits = np.flatnonzero(found != self.MISSING)
+        found[hits[self._keys.take(found.take(hits)) != wanted.take(hits)]] = self.MISSING
+        return found

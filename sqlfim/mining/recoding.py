@@ -1,14 +1,14 @@
 """Projects baskets onto itemsets that end in the tail, moving their extensions into the head.
 
-This is array assembly that DuckDB calls a vector at a time. In SQL it needs a join and a regrouping
-of every pair in every tail, which takes about three times as long.
+This is array assembly that DuckDB calls a vector at a time, and it counts nothing. In SQL it needs
+a join and a regrouping of every pair in every tail, which takes over twice as long.
 """
 
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import Index, slot_keys, sum_before, sum_by
-from sqlfim.packing import HEAD_BITS, Array, bits, flat, nested, spans
+from sqlfim.mining.levels import Index, sum_before, sum_by
+from sqlfim.packing import HEAD_BITS, Array, bits, flat, nested
 
 
 class Recoding:
@@ -18,59 +18,82 @@ class Recoding:
     frequent first, and stay in the tail only when the bits run out.
     """
 
-    TYPES = (
-        ["INTEGER", "UBIGINT", "INTEGER[]"],
-        "STRUCT(prefix INTEGER, head UBIGINT, tail INTEGER[])[]",
-    )
-
     def __init__(self, prefixes: Array, level: Array) -> None:
-        self._kept = sum_by(bits(level["slot"]), level["prefix"], len(prefixes))
+        self._children, child = np.unique(level["prefix"], return_inverse=True)
+        self._kept = sum_by(bits(level["slot"]), child, len(self._children))
         from_tail = np.flatnonzero(level["slot"] >= HEAD_BITS)
-        child, old = level["prefix"][from_tail], level["slot"][from_tail]
-        new = self._free_slots(child, old)
+        child, old = child[from_tail], level["slot"][from_tail]
+        self._slots = self._free_slots(child, old)
+        self._bits = np.append(np.uint64(0), bits(self._slots))  # the first is for a missing pair
+        self._wide = bool((self._slots >= HEAD_BITS).any())
         self.level = level.copy()
-        self.level["slot"][from_tail] = new
-        self._pairs = Index(slot_keys(child, old))
-        self._slots, self._bits = new, bits(new)
+        self.level["slot"][from_tail] = self._slots
 
-        # The tail entries that matter: the prefixes' own items, and their extensions.
-        children = np.unique(level["prefix"])
-        own = slot_keys(prefixes["prefix"][children], prefixes["slot"][children])
-        others = np.setdiff1d(slot_keys(prefixes["prefix"][child], old), own)
-        self._entries = Index(np.concatenate([own, others]))
-        self._child = np.concatenate([children, np.full(len(others), -1, np.int32)])
+        # An entry of a tail has a place: its row's prefix and its slot, as one number.
+        own = prefixes[self._children]
+        self._width = int(own["slot"].max(initial=0)) + 1
+        self._prefixes = int(own["prefix"].max(initial=-1)) + 1
+        first = own["prefix"].astype(np.int64) * self._width
+        places = (self._prefixes + 1) * self._width
+        extensions, extension = np.unique(first[child] + old, return_inverse=True)
+        self._find_child = Index(first + own["slot"], places).find
+        self._find_extension = Index(extensions, places).find
+        self._stride = len(extensions) | 1
+        self._find_pair = Index(child * self._stride + extension, len(own) * self._stride).find
+
+    @property
+    def types(self) -> tuple[list[str], str]:
+        """What `project` takes and gives, in SQL."""
+        tail = ", tail INTEGER[]" if self._wide else ""
+        return ["INTEGER", "UBIGINT", "INTEGER[]"], f"STRUCT(prefix INTEGER, head UBIGINT{tail})[]"
+
+    def project(self, prefix: pa.Array, head: pa.Array, tail: pa.Array) -> pa.Array:
+        """A new row for each child in each of these rows that has a pair of extensions there."""
+        lengths, slots = flat(tail)
+        row = np.repeat(np.arange(len(lengths)), lengths)
+        first = np.minimum(prefix.to_numpy(), self._prefixes).astype(np.int64) * self._width
+        places = first.take(row) + slots
+        children, extensions = self._find_child(places), self._find_extension(places)
+        is_extension = extensions >= 0
+        passed = np.append(0, np.cumsum(is_extension))
+        extensions = extensions.compress(is_extension).astype(np.intp)
+
+        # Each child meets the extensions before it. Those that meet the most come first, so the
+        # k-th meetings of all are one slice.
+        at = np.flatnonzero(children >= 0)
+        start = passed.take(np.cumsum(lengths) - lengths).take(row.take(at))
+        meetings = passed.take(at) - start
+        order = meetings.astype(np.min_scalar_type(len(extensions))).argsort(kind="stable")[::-1]
+        at, start = at.take(order), start.take(order)
+        child = children.take(at).astype(np.intp)
+        heads = head.to_numpy().take(row.take(at)) & self._kept.take(child)
+        base, staying = child * self._stride, []
+        for k, many in enumerate((len(at) - np.cumsum(np.bincount(meetings))[:-1]).tolist()):
+            pair = self._find_pair(base[:many] + extensions[k:].take(start[:many]))
+            moved = self._bits.take(pair + 1)
+            heads[:many] |= moved
+            if self._wide:
+                owner = np.flatnonzero((pair >= 0) & (moved == 0))
+                staying.append(owner << 32 | self._slots.take(pair.take(owner)))
+
+        sizes = np.bitwise_count(heads)
+        if self._wide:
+            stays = np.sort(np.concatenate([np.zeros(0, np.int64), *staying]))
+            tail_lengths = np.bincount(stays >> 32, minlength=len(at))
+            sizes = sizes + tail_lengths
+        useful = np.flatnonzero(sizes > 1)
+        columns = {"prefix": self._children.take(child.take(useful)), "head": heads.take(useful)}
+        if self._wide:
+            columns["tail"] = nested(tail_lengths, stays.astype(np.int32)).take(useful)
+        # The lists are unnested at once, so the first may as well hold everything.
+        offsets = np.full(len(lengths) + 1, len(useful), np.int32)
+        offsets[0] = 0
+        rows = pa.StructArray.from_arrays(columns.values(), list(columns))
+        return pa.ListArray.from_arrays(offsets, rows)
 
     def _free_slots(self, child: Array, old: Array) -> Array:
-        owners, owner = np.unique(child, return_inverse=True)
-        taken = np.unpackbits(self._kept[owners, None].view(np.uint8), axis=1, bitorder="little")
+        taken = np.unpackbits(self._kept[:, None].view(np.uint8), axis=1, bitorder="little")
         free_first = np.argsort(taken, axis=1, kind="stable")
         rank = sum_before(np.ones_like(child), child)
         fits = rank < HEAD_BITS - np.bitwise_count(self._kept[child])
-        return np.where(fits, free_first[owner, rank % HEAD_BITS], old).astype(np.int32)
-
-    def project(self, prefix: pa.Array, head: pa.Array, tail: pa.Array) -> pa.Array:
-        """For each row, a new row for every child in it that has two extensions there, or more."""
-        lengths, slots = flat(tail)
-        row = np.repeat(np.arange(len(lengths)), lengths)
-        at, entry = self._entries.find(slot_keys(prefix.to_numpy(), 0).take(row) + slots)
-        row, slots, child = row.take(at), slots.take(at), self._child.take(entry)
-        lengths = np.bincount(row, minlength=len(lengths))
-
-        at = np.flatnonzero(child >= 0)
-        row, child = row.take(at), child.take(at)
-        heads = head.to_numpy().take(row) & self._kept.take(child)
-        start = (np.cumsum(lengths) - lengths).take(row)
-        owner = np.repeat(np.arange(len(at)), at - start)
-        earlier = slots.take(spans(start, at - start))
-        hits, pair = self._pairs.find(slot_keys(child, 0).take(owner) + earlier)
-        owner, moved = owner.take(hits), self._bits.take(pair)
-        np.add.at(heads, owner, moved)
-
-        stays = np.flatnonzero(moved == 0)
-        tail_lengths = np.bincount(owner.take(stays), minlength=len(at))
-        useful = np.flatnonzero(np.bitwise_count(heads) + tail_lengths > 1)
-        tails = nested(tail_lengths, self._slots.take(pair.take(stays))).take(useful)
-        projected = pa.StructArray.from_arrays(
-            [child.take(useful), heads.take(useful), tails], ["prefix", "head", "tail"]
-        )
-        return nested(np.bincount(row.take(useful), minlength=len(lengths)), projected)
+        return np.where(fits, free_first[child, rank % HEAD_BITS], old).astype(np.int32)

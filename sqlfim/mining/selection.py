@@ -136,9 +136,9 @@ class Selection:
         return Answer(itemsets, None, family.skipped, {"tolerance": 0.0})
 
     def count(self, family: pa.ChunkedArray, border_from: int) -> pa.Table:
-        """Count a family and its negative border on all of the selected baskets."""
+        """Count a family and its negative border on all of the baskets, in each segment."""
         with self.rooted() as baskets:
-            return count(self.store, baskets, family, 1, border_from, self.scope)
+            return count(self.store, baskets, family, len(self.roots), border_from, self.scope)
 
     def draw(self, rate: float, seed: int) -> Sql:
         """Each selected basket with chance `rate`, as (position, head, tail)."""

@@ -14,7 +14,7 @@ _KEPT = ("item", "root", "size", "parent", "implied", "count")
 class Tree:
     """Each node stands for its itemset together with any subset of its perfect extensions.
 
-    A perfect extension is in every basket of its prefix, so it changes no count and needs no search.
+    A perfect extension is in every basket of its prefix: it changes no count, and needs no search.
     """
 
     def __init__(self) -> None:

@@ -4,6 +4,10 @@ A prefix's baskets are rows (prefix, head, tail), in which each possible extensi
 of the head, or a code in the tail. A `Search` decides which extensions to keep.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -19,6 +23,7 @@ ROWS_PER_SLICE = 1_500_000
 PAIRS_PER_SLICE = 8_000_000
 #: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
 _HASHED = 2**62
+_ONE = Sql("1")
 
 
 def explore(
@@ -58,24 +63,24 @@ class _Walk:
 
     def descend(self, rows: Sql, level: Array) -> None:
         """Extend a level whose prefixes' baskets are `rows`, unmerged and with tails."""
-        self._descend_heads(rows, level[level["slot"] < HEAD_BITS])
+        heads = level[level["slot"] < HEAD_BITS]
+        self._descend_heads(heads, _merged(rows, heads))
         level = self.search.alive(level)
         tails = level[level["slot"] >= HEAD_BITS]
         pairs = np.minimum(tails["slot"], 16 * tails["count"] + HEAD_BITS)
         for part in slices(pairs, PAIRS_PER_SLICE):
             self._extend_tails(rows, level, self.search.alive(tails[part]))
 
-    def _descend_heads(self, rows: Sql, level: Array) -> None:
-        """Find the itemsets that lie wholly in the heads, on rows merged where they are equal."""
-        masks = _head_masks(level)
-        if not (np.bitwise_count(masks) > 1).any():
+    def _descend_heads(self, level: Array, *merged: Sql) -> None:
+        """Extend a level that lies wholly in the heads, which the queries give."""
+        if not _branches(level).any():
             return
-        table = pa.table({"prefix": np.arange(len(masks), dtype=np.int32), "mask": masks})
-        with self.store.scratch(step("mining/merge_heads", rows=rows, masks=table)) as heads:
-            merged = self._count_heads(heads, np.bitwise_or.reduce(masks), floor=1)
-            at, which = _index(level).find(slot_keys(merged["prefix"], merged["slot"]))
+        with self.store.scratch(
+            replace(joined(" UNION ALL ", merged), step=merged[0].step)
+        ) as heads:
+            sizes = self._count_heads(heads, _union(level), floor=1)
             level["rows"] = 0
-            level["rows"][which] = merged["rows"][at]
+            level["rows"][_find(level, sizes["prefix"], sizes["slot"])] = sizes["rows"]
             self._extend_heads(heads, level)
 
     def _extend_heads(self, heads: Sql, level: Array) -> None:
@@ -90,42 +95,49 @@ class _Walk:
                 continue
             children = _table(prefixes, bit=own[chosen], rest=rest[chosen])
             with self.store.scratch(step("mining/project", heads=heads, children=children)) as rows:
-                found = self._count_heads(rows, np.bitwise_or.reduce(rest[chosen]))
+                found = self._count_heads(rows, int(np.bitwise_or.reduce(rest[chosen])))
                 self._extend_heads(rows, self._grow(level, prefixes, found))
 
     def _extend_tails(self, rows: Sql, level: Array, prefixes: Array) -> None:
         """Extend itemsets that end in the tail: by the whole head, and the tail before them."""
         if not len(prefixes):
             return
-        rows = step("mining/trim_tails", rows=rows, last=int(prefixes["slot"].max()))
-        found = [self._count_tail_heads(rows, level, prefixes), self._count_pairs(rows, prefixes)]
-        grown = self._grow(level, prefixes, np.concatenate(found))
-        # One extension leads no further. More than a head can hold need tails in their turn.
-        width = np.bincount(grown["prefix"])[grown["prefix"]]
-        for wide in (False, True):
-            below = grown[(width > 1) & ((width > HEAD_BITS) == wide)]
-            if not len(below):
-                continue
-            recoding = Recoding(prefixes, below)
-            with self.store.function(recoding.project, *recoding.TYPES) as project:
-                projected = step("mining/project_tails", rows=rows, project=project)
-                if wide:
-                    with self.store.scratch(projected) as table:
-                        self.descend(table, recoding.level)
-                else:
-                    self._descend_heads(projected, recoding.level)
+        used = _union(level)
+        entries = _entries(rows, prefixes)
+        with self.store.scratch(step("mining/tail_heads", entries=entries, used=used)) as heads:
+            pairs = self._count_pairs(_trimmed(rows, prefixes), prefixes)
+            below = self._grow(
+                level, prefixes, np.concatenate([self._count_heads(heads, used), pairs])
+            )
+            below = below[_branches(below)]
+            # Prefixes with no extension in the tail have their rows already.
+            tailed = np.isin(below["prefix"], below["prefix"][below["slot"] >= HEAD_BITS])
+            wide = np.bincount(below["prefix"])[below["prefix"]] > HEAD_BITS
+            with self._projected(rows, prefixes, below[tailed & ~wide]) as (projected, recoded):
+                self._descend_heads(
+                    np.concatenate([below[~tailed], recoded]),
+                    _merged(heads, below[~tailed], Sql("weight")),
+                    _merged(projected, recoded),
+                )
+        if wide.any():
+            with (
+                self._projected(rows, prefixes, below[wide]) as (projected, recoded),
+                self.store.scratch(projected) as table,
+            ):
+                self.descend(table, recoded)
 
-    def _count_heads(self, heads: Sql, used: int | np.uint64, floor: int | None = None) -> Array:
-        shifts = [shift for shift in range(0, HEAD_BITS, 8) if int(used) >> shift & 255]
+    @contextmanager
+    def _projected(self, rows: Sql, prefixes: Array, level: Array) -> Iterator[tuple[Sql, Array]]:
+        """The rows of a level's prefixes, which end in the tail, and the level in new slots."""
+        recoding = Recoding(prefixes, level)
+        rows = _trimmed(rows, prefixes[level["prefix"]])
+        with self.store.function(recoding.project, *recoding.types) as project:
+            yield step("mining/project_tails", rows=rows, project=project), recoding.level
+
+    def _count_heads(self, heads: Sql, used: int, floor: int | None = None) -> Array:
+        shifts = [shift for shift in range(0, HEAD_BITS, 8) if used >> shift & 255]
         floor = floor or self.search.floor
         return self.fetch(step("mining/count_heads", heads=heads, shifts=shifts, floor=floor))
-
-    def _count_tail_heads(self, rows: Sql, level: Array, prefixes: Array) -> Array:
-        used = int(np.bitwise_or.reduce(_head_masks(level)))
-        if not used:
-            return np.zeros(0, NODE)
-        heads = step("mining/merge_tail_heads", entries=_entries(rows, prefixes), used=used)
-        return self._count_heads(heads, used)
 
     def _count_pairs(self, rows: Sql, prefixes: Array) -> Array:
         """Each (prefix, earlier tail slot) has a cell of its own, in one triangular range."""
@@ -152,11 +164,9 @@ class _Walk:
 
     def _grow(self, level: Array, prefixes: Array, found: Array) -> Array:
         """An extension's item is that of the sibling, in `level`, whose slot it has."""
-        above = prefixes["prefix"][found["prefix"]]
-        at, sibling = _index(level).find(slot_keys(above, found["slot"]))
-        found = found[at]
+        sibling = _find(level, prefixes["prefix"][found["prefix"]], found["slot"])
         found["item"] = level["item"][sibling]
-        return self.search.grow(prefixes, found)
+        return self.search.grow(prefixes, found[sibling >= 0])
 
     def fetch(self, query: Sql) -> Array:
         counted = self.store.arrow(query)
@@ -166,12 +176,32 @@ class _Walk:
         return found
 
 
-def _index(level: Array) -> Index:
-    return Index(slot_keys(level["prefix"], level["slot"]))
+def _find(level: Array, prefixes: Array, slots: Array) -> Array:
+    return Index(slot_keys(level["prefix"], level["slot"])).find(slot_keys(prefixes, slots))
 
 
-def _head_masks(level: Array) -> Array:
-    return sum_by(bits(level["slot"]), level["prefix"], level["prefix"].max(initial=-1) + 1)
+def _union(level: Array) -> int:
+    """The head bits that a level uses."""
+    return int(np.bitwise_or.reduce(bits(level["slot"])))
+
+
+def _branches(level: Array) -> Array:
+    """Which itemsets have a sibling. The others lead no further."""
+    branches: Array = np.bincount(level["prefix"])[level["prefix"]] > 1
+    return branches
+
+
+def _merged(rows: Sql, level: Array, weight: Sql = _ONE) -> Sql:
+    prefixes, which = np.unique(level["prefix"], return_inverse=True)
+    masks = pa.table(
+        {"prefix": prefixes, "mask": sum_by(bits(level["slot"]), which, len(prefixes))}
+    )
+    return step("mining/merge_heads", rows=rows, masks=masks, weight=weight)
+
+
+def _trimmed(rows: Sql, prefixes: Array) -> Sql:
+    last = int(prefixes["slot"].max(initial=0))
+    return step("mining/trim_tails", rows=rows, last=last, wanted=len(prefixes) > 0)
 
 
 def _table(prefixes: Array, **columns: Array) -> pa.Table:

@@ -12,7 +12,7 @@ GROWTH = 4
 
 
 class Order:
-    """First the dataset's pool, from a ticket that the seed picks; then Bernoulli draws of the rest.
+    """The dataset's pool, from a ticket that the seed picks; then Bernoulli draws of the rest.
 
     The order depends on the seed and on `expected`, never on how it is read. So samplets are the
     same whether mined singly, together or after a resume, and each look extends the one before.
@@ -68,7 +68,7 @@ def random_order(selection: Selection, seed: int, expected: int) -> Iterator[Ord
 
 
 class SamplingFutileError(Exception):
-    """A sample cannot serve, for the reason given, so the run is to be exact. Users never see it."""
+    """A sample cannot serve, for the reason given, so the run is to be exact."""
 
 
 def require_fewer(sample_size: int, selection: Selection) -> None:

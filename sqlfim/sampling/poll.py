@@ -1,4 +1,4 @@
-"""VISTA's votes and its test for stability. All of the state is read from, and written to, tables."""
+"""VISTA's votes and its test for stability. All of the state persists in tables."""
 
 from math import floor
 

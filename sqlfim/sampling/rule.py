@@ -35,7 +35,7 @@ class Rule:
         return self.cut * (1 + self.tolerance) / (1 - self.tolerance)
 
     def holds(self, n: int, itemsets: int, borderline: int) -> bool:
-        """Whether n baskets are enough, given the T `itemsets` and K `borderline` ones they show."""
+        """Whether n baskets are enough, given their T `itemsets` and K `borderline` ones."""
         return n >= self.to_bound_supports(itemsets) and self._decides(n, borderline)
 
     def needs(self, itemsets: int, borderline: int) -> int:

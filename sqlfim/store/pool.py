@@ -29,6 +29,7 @@ def refill_pool(store: Store, dataset_id: int, before: int, after: int, rate: fl
             "store/fill_pool",
             dataset_id=dataset_id,
             first=pooled,
+            end=after,
             sample=bernoulli(new_rate, "fill", dataset_id, after),
             seed=derived_seed("ticket", dataset_id, after),
         )

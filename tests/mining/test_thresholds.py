@@ -64,7 +64,9 @@ def test_nothing_frequent_names_the_highest_support(db):
 def test_no_hidden_cap_on_size(db):
     given = [[f"i{item}" for item in range(15)]] * 20
     db.load(given, name="case")
-    assert counts(db.mine(min_support=0.5).itemsets()) == dict.fromkeys(brute_force(given[:1], 1), 20)
+    assert counts(db.mine(min_support=0.5).itemsets()) == dict.fromkeys(
+        brute_force(given[:1], 1), 20
+    )
 
 
 @pytest.mark.parametrize("others", [[], [["i0"], ["i1", "i2"]]])

@@ -1,0 +1,84 @@
+import inspect
+import os
+import pty
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from oracle import cli, command
+
+import sqlfim
+from sqlfim.cli.main import app
+
+COMMANDS = typer.main.get_command(app).commands
+REFERENCE = Path(__file__).parents[2] / "docs" / "cli.md"
+
+
+def test_the_demo_and_all_that_it_suggests(tmp_path):
+    demo = cli("demo", "my shop.duckdb", "--baskets", 600_000, cwd=tmp_path)
+    assert demo.returncode == 0, demo.stderr
+    with sqlfim.connect(tmp_path / "my shop.duckdb", read_only=True) as db:
+        methods = db.sql("SELECT method FROM sqlfim.runs ORDER BY run_id").fetchall()
+        assert methods == [("vista",), ("certified",), ("exact",)]
+    suggested = demo.stdout.split("Try next:")[1].strip().splitlines()
+    assert len(suggested) > 3
+    for line in suggested:
+        result = cli(*shlex.split(line)[1:], cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        assert "report" in line or result.stdout.count("\n") > 3
+
+
+def test_a_session(path, tmp_path):
+    (tmp_path / "shop.txt").write_text("tea milk\ntea milk\ntea\nrum\n" * 50)
+    assert cli("load", path, tmp_path / "shop.txt").returncode == 0
+    mined = cli("mine", path, "--min-support", "50%", "--trace", "--format", "jsonl")
+    assert len(mined.stdout.splitlines()) == 3
+    assert "-- mining/count_heads: " in mined.stderr
+    assert "3 itemsets from 200 baskets" in mined.stderr
+
+    assert "2,000 baskets" in cli("generate", path, "--scale", "shop", "--baskets", 2000).stderr
+    ambiguous = cli("mine", path, "--min-support", "50%")
+    assert (ambiguous.returncode, "'shop_large'" in ambiguous.stderr) == (2, True)
+    assert cli("drop", path, "--dataset", "shop").returncode == 0
+    info = cli("info", path).stdout
+    assert [line.split()[0] for line in info.splitlines() if "shop" in line] == ["shop_large", "1"]
+
+    sampled = "--min-support 0.4 --epsilon 0.5"
+    assert cli("mine", path, *sampled.split(), "--seed", 1).returncode == 0
+    assert '"false_negatives":0' in cli("evaluate", path, "--format", "jsonl").stdout.replace(
+        " ", ""
+    )
+    assert "balanced" in cli("bounds", path, *sampled.split()).stdout
+    assert "smallest sample" in cli("oracle", path, *sampled.split(), "--trials", 1).stderr
+    assert "just_below" in cli("profile", path).stdout
+
+    assert "reading only" in cli("sql", path, "CREATE TABLE mine AS SELECT 1").stderr
+    assert cli("sql", path, "CREATE TABLE mine AS SELECT 1", "--write").returncode == 0
+    assert cli("drop", path, "--run", 1).returncode == 0
+    assert "no run 1" in cli("itemsets", path, "--run", 1).stderr
+    assert "no unfinished run" in cli("resume", path).stderr
+
+
+def test_progress_shows_on_a_terminal(path):
+    screen, terminal = pty.openpty()
+    arguments = command("generate", path, "--baskets", 1000)
+    subprocess.run(arguments, stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True)
+    assert b"0:00:0" in os.read(screen, 100_000)
+
+
+def test_help_imports_no_engine():
+    script = "import sys, sqlfim.cli.main; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"duckdb", "sqlalchemy", "numpy", "pyarrow"} & set(imported)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_documented_and_has_a_twin(name):
+    assert f"sqlfim {name}" in COMMANDS[name].help
+    section = REFERENCE.read_text().split(f"## `sqlfim {name}`")[1].split("\n## ")[0]
+    options = [option for p in COMMANDS[name].params for option in p.opts if option[:2] == "--"]
+    assert [option for option in options if option not in section] == []
+    assert inspect.isfunction(getattr(sqlfim.Database, name, None) or getattr(sqlfim.Run, name))
