@@ -1,4 +1,4 @@
--- Yields the rows of (root, codes, count, ...) that have no proper superset at their root and level.
+-- Yields the rows of (root, codes, count, ...) with no proper superset at their root and level.
 -- The lists may be of any type, and the family need not hold its subsets.
 WITH keyed AS MATERIALIZED (
     SELECT *, row_number() OVER () AS id, $level AS level,

@@ -1,0 +1,114 @@
+"""Each miner from a file to its answer, as (itemsets, sum of counts). Imports are not timed."""
+
+import gc
+import gzip
+from fractions import Fraction
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+from harness import timed
+
+ALGORITHMS = {"rusket": ["fpgrowth", "eclat"], "pyfim": ["fpgrowth", "eclat"]}
+
+
+def sqlfim(file, support, _algorithm=None):
+    import alembic.command  # noqa: F401
+    import duckdb_sqlalchemy  # noqa: F401
+
+    from sqlfim import connect, ingest  # noqa: F401
+
+    pa.array(np.arange(1))  # imports pandas, where that is installed
+    result, columns = {}, {} if ".dat" in file else {"basket": "basket", "item": "item"}
+    with TemporaryDirectory() as folder:
+        with timed(result, "load"):
+            db = connect(Path(folder, "benchmark.duckdb"))
+            db.load(file, **columns)
+        with timed(result, "mine"):
+            itemsets = db.mine(min_support=support).itemsets()
+            (answer,) = itemsets.aggregate("count(*), sum(count)").fetchall()
+        db.close()
+    return result | {"answer": answer}
+
+
+def rusket(file, support, algorithm):
+    import rusket
+    import scipy.sparse  # noqa: F401
+
+    result = {}
+    with timed(result, "load"):
+        baskets = matrix(file)
+    with timed(result, "mine"):
+        total = baskets.shape[0]
+        found = getattr(rusket, algorithm)(
+            baskets, min_support=(least(support, total) - 0.5) / total, use_colnames=False
+        )
+    return result | {"answer": (len(found), int(np.rint(found["support"] * total).sum()))}
+
+
+def pyfim(file, support, algorithm):
+    import fim
+    import scipy.sparse  # noqa: F401
+
+    gc.disable()  # it would spend most of the load looking through millions of lists
+    pa.array(np.arange(1))
+    result = {}
+    with timed(result, "load"):
+        rows = matrix(file)
+        baskets = pa.ListArray.from_arrays(rows.indptr, rows.indices).to_pylist()
+        del rows
+    with timed(result, "mine"):
+        min_count = least(support, len(baskets))
+        baskets.append([])  # or it leaves out the itemsets that are in every basket
+        found = getattr(fim, algorithm)(baskets, supp=-min_count)
+    return result | {"answer": (len(found), sum(count for _, count in found))}
+
+
+def mlxtend(file, support, _algorithm=None):
+    import pandas as pd
+    from mlxtend.frequent_patterns import fpgrowth
+
+    result = {}
+    with timed(result, "load"):
+        rows = matrix(file).astype(bool)
+        total, counts = rows.shape[0], np.bincount(rows.indices)
+        frame = pd.DataFrame(rows[:, np.flatnonzero(counts >= least(support, total))].toarray())
+    with timed(result, "mine"):
+        found = fpgrowth(frame, min_support=(least(support, total) - 0.5) / total)
+    return result | {"answer": (len(found), int(np.rint(found["support"] * total).sum()))}
+
+
+def least(support, baskets):
+    return ceil(Fraction(str(support)) * baskets)
+
+
+def matrix(file):
+    """The peers' loader: Arrow's readers into a SciPy matrix, which is quicker than their own."""
+    import pyarrow.csv
+    import pyarrow.parquet
+    from scipy.sparse import csr_matrix
+
+    if ".dat" in file:
+        lines = gzip.decompress(Path(file).read_bytes()).decode().splitlines()
+        lists = pa.compute.ascii_split_whitespace(pa.compute.ascii_trim_whitespace(pa.array(lines)))
+        table = pa.table({"basket": lists.value_parent_indices(), "item": lists.flatten()})
+    elif file.endswith(".csv"):
+        encoded = pyarrow.csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=10**6)
+        table = pyarrow.csv.read_csv(file, convert_options=encoded)
+    else:
+        table = pyarrow.parquet.read_table(file, read_dictionary=["item"])
+    items = table["item"]
+    if not pa.types.is_integer(items.type):
+        items = items.dictionary_encode().combine_chunks().indices
+    rows, columns = table["basket"].to_numpy(), items.to_numpy()
+    del table, items
+    baskets = csr_matrix((np.ones(len(rows), np.int8), (rows, columns)))
+    used = np.diff(baskets.indptr) > 0  # a number that the file skips is no basket
+    return baskets if used.all() else baskets[used]
+
+
+def fastest(peer, file, support, run):
+    """The peer's algorithm that does best on a small file."""
+    return min(ALGORITHMS[peer.__name__], key=lambda name: run(peer, file, support, name)["mine"])
