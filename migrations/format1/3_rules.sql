@@ -116,4 +116,6 @@ CREATE VIEW sqlfim.rules AS
 FROM sqlfim_store.rules_since(0);
 
 CREATE VIEW sqlfim.latest_rules AS
-FROM sqlfim_store.rules_since((SELECT max(run_id) FROM sqlfim_store.runs WHERE status = 'finished'));
+FROM sqlfim_store.rules_since(
+    (SELECT max(run_id) FROM sqlfim_store.runs WHERE status = 'finished')
+);

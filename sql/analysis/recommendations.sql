@@ -1,4 +1,4 @@
--- Yields, for each basket (id, items), the items that it lacks, each with the best rule that applies.
+-- Yields, for each basket (id, items), the items that it lacks, each with its best rule.
 -- An antecedent meets only the baskets that hold its rarest item, and a signature dismisses most.
 WITH singles AS MATERIALIZED (
     SELECT root, items[1] AS item, id AS code, 1::UBIGINT << (id % 64)::UBIGINT AS bit

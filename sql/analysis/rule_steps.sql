@@ -1,4 +1,4 @@
--- Yields the confident rules with one item as their consequent, as steps from an itemset to a subset.
+-- Yields the confident rules with one item on the right, as steps from an itemset to a subset.
 -- Confidence only falls as items cross over, so every confident rule is a path of such steps.
 WITH shortened AS (
     SELECT id AS source, root, $most AS most,

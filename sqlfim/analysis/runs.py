@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from sqlfim.analysis.family import Family
 from sqlfim.errors import ConflictError, LimitError
-from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.search import NEVER
 from sqlfim.mining.selection import Selection
@@ -78,12 +77,8 @@ class RunFamily(Family):
             family = self.store.arrow(step("analysis/with_and_without", family=family, item=item))
             if len(family) > self.question.max_itemsets:
                 raise LimitError
-        if not self.question.by:  # a linked dataset is then counted where it lies
-            unconstrained = selection.asking(replace(selection.question, include=()))
-            return _labelled(unconstrained.count(family["codes"], NEVER), selection)
-        with selection.rooted() as baskets:
-            counted = count(self.store, baskets, family["codes"], len(self.roots))
-        return _labelled(counted, selection)
+        unconstrained = selection.asking(replace(selection.question, include=()))
+        return _labelled(unconstrained.count(family["codes"], NEVER), selection)
 
     def _step(self, name: str, **arguments: object) -> Sql:
         return step(name, run_id=self.record.run_id, **arguments)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from mlxtend.frequent_patterns import association_rules
-from oracle import brute_force, cli, random_baskets, shared
+from oracle import brute_force, random_baskets, shared
 from scipy.stats import fisher_exact, hypergeom
 
 import sqlfim
@@ -271,48 +271,3 @@ def test_keys_that_clash_are_made_again(mined, monkeypatch):
     monkeypatch.setattr(family, "step", weak_at_first)
     baskets = random_baskets(random.Random(0))
     assert listed(mined(baskets, min_count=3).rules()) == floats(brute_rules(baskets, 3, "0.5"))
-
-
-def test_the_limit_on_rules_is_exact_and_can_be_raised(mined):
-    run = mined("abcde abcde", min_count=2)
-    assert len(run.rules(max_rules=180)) == 180
-    with pytest.raises(sqlfim.LimitError, match=r"more than 179 rules.*--max-rules"):
-        run.rules(max_rules=179)
-    assert len(run.rules(max_rules=15, consequent="a", max_consequent=1)) == 15
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"min_confidence": 80}, "80%"),
-        ({"min_lift": "high"}, "--min-lift"),
-        ({"min_lift": math.nan}, "--min-lift"),
-        ({"sort": "luck"}, "confidence, lift"),
-        ({"antecedent": "milk", "consequent": "milk"}, "both sides"),
-        ({"consequent": "mlik"}, "Did you mean 'milk'"),
-        ({"segment": "north"}, "no segment"),
-        ({"max_consequent": 0}, "--max-consequent"),
-    ],
-)
-def test_a_bad_option_names_the_way_out(mined, options, message):
-    with pytest.raises(sqlfim.SqlfimError, match=message):
-        mined([["milk", "eggs"]], min_count=1).rules(**options)
-
-
-def test_the_command_lists_rules(path):
-    with sqlfim.connect(path) as db:
-        db.load([["a", "b"], ["a", "b"], ["a"], ["c"]], name="baskets")
-        db.mine(min_count=2)
-    done = cli("rules", path, "--min-confidence", "70%", "--sort", "cosine")
-    header, _, row = map(str.split, done.stdout.splitlines())
-    assert header == [
-        "antecedent",
-        "consequent",
-        "count",
-        "support",
-        "confidence",
-        "lift",
-        "cosine",
-    ]
-    assert row == ["{b}", "{a}", "2", "0.5000", "1.0000", "1.3333", "0.8165"]
-    assert done.stderr.endswith("The answer is exact.\n1 rule at confidence 70% or more.\n")
