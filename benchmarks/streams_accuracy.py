@@ -93,7 +93,7 @@ def compare(seeds, windows, **shape):
 
 def sweep(seed, **shape):
     print("support | window | FP | FN | seconds | MB")
-    for support in (0.005, 0.01, 0.04):
+    for support in (0.005, 0.01):
         source = replace(DriftingStream(Drift.mixed, seed=seed, **shape), support=support)
         for window in (2000, 8000, 32_000, "cbsw", "adaptive"):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:

@@ -30,7 +30,7 @@ def generated(baskets, seed):
 
 
 def peers(window, support):
-    """Each peer's seconds and number of itemsets. Building its input is not timed."""
+    """Each peer's seconds and itemsets. Building its input is not timed."""
     import fim
     import rusket
     from scipy.sparse import csr_matrix
@@ -38,13 +38,10 @@ def peers(window, support):
     lengths, items = flat(window["items"])
     matrix = csr_matrix((np.ones(len(items), bool), items.copy(), np.append(0, lengths.cumsum())))
     matrix.sum_duplicates()
+    yield "rusket", timed(rusket.fpgrowth, matrix, min_support=support)
     lists, count = window["items"].to_pylist(), int(np.ceil(round(support * len(window), 6)))
-    runs = {
-        "rusket": timed(rusket.fpgrowth, matrix, min_support=support),
-        "pyfim fpgrowth": timed(fim.fpgrowth, lists, supp=-count),
-        "pyfim eclat": timed(fim.eclat, lists, supp=-count),
-    }
-    return {name: (seconds, len(found)) for name, (seconds, found) in runs.items()}
+    yield "pyfim fpgrowth", timed(fim.fpgrowth, lists, supp=-count)
+    yield "pyfim eclat", timed(fim.eclat, lists, supp=-count)
 
 
 def slides(db, asked):
@@ -64,9 +61,9 @@ def slides(db, asked):
             f"slowest {max(seconds):.2f}; {len(stream.itemsets()):,} itemsets",
             flush=True,
         )
-    for name, (seconds, found) in peers(baskets[-size:], asked.support).items():
+    for name, (seconds, found) in peers(baskets[-size:], asked.support):
         ratios = ", ".join(f"{seconds / mean:.1f}x {window}" for window, mean in means.items())
-        print(f"{name}: {seconds:.2f} s, {found:,} itemsets; {ratios}")
+        print(f"{name}: {seconds:.2f} s, {len(found):,} itemsets; {ratios}", flush=True)
 
 
 def batch_sizes(db, asked):
