@@ -42,7 +42,7 @@ def build(db, file, order):
 
 
 def redraw_pool(db, sizes, salt):
-    """Draw the pool again as those appends did, with other seeds: runs on one pool share its luck."""
+    """Draw the pool again as those appends did, with new seeds: runs on a pool share its luck."""
     dataset, seed, rate = Dataset.named(db.store, "large"), pool.derived_seed, 0
     db.sql("TRUNCATE sqlfim_store.pool")
     with patch.object(pool, "derived_seed", lambda *purpose: seed(salt, *purpose)):

@@ -60,8 +60,7 @@ class Run(RunResults):
     def summary(self) -> str:
         """What was found, from how many baskets, and how far it can be trusted."""
         if self.status != "finished":
-            advice = self.record.note or f"`sqlfim resume --run {self.id}` finishes it."
-            return f"Run {self.id} on {self.dataset!r} is {self.status}. {advice}"
+            return self.record.why_unfinished
         segments = self.store.rows(step("store/run_segments", run_id=self.id))
         found = sum(itemsets for _, _, itemsets, _ in segments)
         read = f"{self.baskets:,} baskets of {self.dataset!r}"

@@ -18,7 +18,7 @@ from sqlfim.packing import HEAD_BITS, Array, bits
 from sqlfim.store.steps import Sql, compose, joined, number, step
 from sqlfim.store.store import Store
 
-#: What one slice of a level may hold at once. These bound the memory of the search.
+#: What one slice of a level may hold at once, memory permitting.
 ROWS_PER_SLICE = 1_500_000
 PAIRS_PER_SLICE = 8_000_000
 #: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
@@ -47,6 +47,8 @@ class _Walk:
     def __init__(self, store: Store, search: Search) -> None:
         self.store = store
         self.search = search
+        self.rows_per_slice = min(ROWS_PER_SLICE, store.memory_per_thread // 200)
+        self.pairs_per_slice = min(PAIRS_PER_SLICE, store.memory_per_thread // 50)
 
     def from_roots(self, rows: Sql, totals: Array, item_counts: Array | None = None) -> None:
         if item_counts is None:
@@ -68,7 +70,7 @@ class _Walk:
         level = self.search.alive(level)
         tails = level[level["slot"] >= HEAD_BITS]
         pairs = np.minimum(tails["slot"], 16 * tails["count"] + HEAD_BITS)
-        for part in slices(pairs, PAIRS_PER_SLICE):
+        for part in slices(pairs, self.pairs_per_slice):
             self._extend_tails(rows, level, self.search.alive(tails[part]))
 
     def _descend_heads(self, level: Array, *merged: Sql) -> None:
@@ -88,7 +90,7 @@ class _Walk:
         own = bits(level["slot"])
         rest = sum_before(own, level["prefix"])
         extensible = np.flatnonzero(rest)
-        for part in slices(level["rows"][extensible], ROWS_PER_SLICE):
+        for part in slices(level["rows"][extensible], self.rows_per_slice):
             chosen = extensible[part]
             prefixes = level[chosen]
             if not len(self.search.alive(prefixes)):
@@ -147,11 +149,12 @@ class _Walk:
             return np.zeros(0, NODE)
         first = np.cumsum(widths) - widths
         base = (first - HEAD_BITS).astype(np.int32 if cells < 2**31 else np.int64)
+        worth_an_array = min(4 * prefixes["count"].sum(), 1.1 * self.pairs_per_slice)
         counted = self.store.arrow(
             step(
                 "mining/count_pairs",
                 entries=_entries(rows, prefixes, base=base),
-                cells=number(cells if cells < 4 * prefixes["count"].sum() else _HASHED),
+                cells=number(cells if cells < worth_an_array else _HASHED),
                 floor=self.search.floor,
             )
         )

@@ -47,6 +47,12 @@ class RunRecord(Record):
         missing = f"{status} run" if run_id is None else f"run {run_id}"
         raise NotFoundError(f"There is no {missing}: `sqlfim info` lists the runs.")
 
+    @property
+    def why_unfinished(self) -> str:
+        """For a run with no result: what became of it, and what to do."""
+        advice = self.note or f"`sqlfim resume --run {self.run_id}` finishes it."
+        return f"Run {self.run_id} is {self.status}. {advice}"
+
     def unchanged_dataset(self, store: Store, purpose: str) -> Dataset:
         """Its dataset, as it was when the run began. `purpose` completes "so it cannot be ..."."""
         same = Dataset.all(store, dataset_id=self.dataset_id, baskets=self.dataset_baskets)

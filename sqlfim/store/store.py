@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +60,11 @@ class Store:
     def duckdb(self) -> DuckDBPyConnection:
         """DuckDB's own connection, inside the same transaction."""
         return driver(self.connection)
+
+    @cached_property
+    def memory_per_thread(self) -> int:
+        """The bytes that each of DuckDB's threads may use, for work that is cut to fit."""
+        return int(self.value(step("store/memory_per_thread")))
 
     def release(self) -> None:
         """Let other processes have the file until it is next used. Scratch tables are lost."""

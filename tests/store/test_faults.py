@@ -28,7 +28,7 @@ def contents(path):
 def orders(tmp_path_factory):
     rng = np.random.default_rng(1)
     file = tmp_path_factory.mktemp("orders") / "orders.parquet"
-    rows = 3_000_000
+    rows = 1_200_000
     pq.write_table(
         pa.table({"id": np.arange(rows) // 6 + 10, "item": rng.integers(500, size=rows)}), file
     )
@@ -38,7 +38,7 @@ def orders(tmp_path_factory):
 @pytest.fixture
 def shop(path):
     with sqlfim.connect(path) as db:
-        db.load([[f"i{item}" for item in range(19)], ["i0", "i1"], ["i0"]], name="shop")
+        db.load([[f"i{item}" for item in range(17)], ["i0", "i1"], ["i0"]], name="shop")
         db.mine(min_count=2)
     return path
 
@@ -54,8 +54,9 @@ def work(kind, path, orders):
 def stopping_at(step, sent, arguments):
     """The same command, in a process that signals itself once that step has run."""
     script = (
-        "import os, sys; from sqlfim.cli import main, terminal\n"
-        f"terminal._print_step = lambda ran: ran.step == {step!r} and os.kill(os.getpid(), {int(sent)})\n"
+        "import os; from sqlfim.cli import main, terminal\n"
+        f"def stop(ran): ran.step == {step!r} and os.kill(os.getpid(), {int(sent)})\n"
+        "terminal._print_step = stop\n"
         "main.main()"
     )
     return [sys.executable, "-c", script, *arguments[3:]]
@@ -89,7 +90,7 @@ def test_a_full_disk_leaves_nothing_half_done(shop, orders, kind):
     assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
     assert contents(shop) == before
     if kind == "mine":
-        assert "524,287 itemsets" in cli("resume", shop).stderr
+        assert "131,071 itemsets" in cli("resume", shop).stderr
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGINT, "full disk"])

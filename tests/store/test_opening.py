@@ -108,8 +108,10 @@ def test_a_lock_is_waited_for_and_then_reported(mined, monkeypatch):
             hurried.setattr(opening, "LOCK_WAIT_SECONDS", 0.1)
             with pytest.raises(sqlfim.StoreError, match=rf"locked by .*PID {other.pid}"):
                 sqlfim.connect(mined, read_only=True)
-        threading.Timer(0.3, other.communicate, [b"\n"]).start()
+        leaving = threading.Timer(0.3, other.communicate, [b"\n"])
+        leaving.start()
         sqlfim.connect(mined).close()
+        leaving.join()
 
 
 def test_readers_share_the_file(mined):
