@@ -20,6 +20,10 @@ class StoreError(SqlfimError):
     """The database file cannot be opened, read or written."""
 
 
+class LockedError(StoreError):
+    """Another process has the file."""
+
+
 class QueryError(SqlfimError):
     """DuckDB refused a statement."""
 

@@ -38,4 +38,5 @@ def bits(codes: Array) -> Array:
 def spans(starts: Array, lengths: Array) -> Array:
     """The ranges [start, start + length), end to end."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    shifts: Array = np.repeat(starts - ends + lengths, lengths)
+    return shifts + np.arange(len(shifts))

@@ -114,7 +114,8 @@ class Question:
             given["min_support"] = share(given["min_support"])
         if "only" in given:
             given["only"] = choice(Only, given["only"], "--only")
-        return cls(**given | {name: labels(given.get(name)) for name in ("include", "exclude")})
+        given |= {name: labels(given.get(name)) for name in ("include", "exclude")}
+        return cls(**given)
 
 
 @dataclass(frozen=True)

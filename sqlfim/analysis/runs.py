@@ -27,8 +27,7 @@ class RunFamily(Family):
 
     def __init__(self, store: Store, record: RunRecord, select: Select) -> None:
         if record.status != "finished":
-            advice = record.note or f"`sqlfim resume --run {record.run_id}` finishes it."
-            raise ConflictError(f"Run {record.run_id} is {record.status}. {advice}")
+            raise ConflictError(record.why_unfinished)
         self.store, self.record, self.select = store, record, select
         self.question = Question.of(**record.settings["question"])
         self.only, self.included = self.question.only, self.question.include

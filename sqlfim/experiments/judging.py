@@ -29,22 +29,20 @@ class Truth:
     @classmethod
     def of(cls, selection: Selection, epsilon: Fraction, against: RunRecord | None) -> "Truth":
         """Mined now, or read from an exact run that reaches down to (1 − ε)θ."""
-        support = selection.support
-        lowest = replace(selection.question, min_support=(1 - epsilon) * support, min_count=None)
+        lowest = (1 - epsilon) * selection.support
+        wanted = replace(selection.question, min_support=lowest, min_count=None)
         if against is None:
-            itemsets, baskets = (
-                _labelled(selection, selection.asking(lowest).exact().itemsets),
-                selection.baskets,
-            )
+            itemsets = _labelled(selection, selection.asking(wanted).exact().itemsets)
         else:
-            _require_covers(against, lowest)
-            itemsets, baskets = step("store/run_itemsets", run_id=against.run_id), against.baskets
+            _require_covers(against, wanted, lowest)
+            itemsets = step("store/run_itemsets", run_id=against.run_id)
+        baskets = (against or selection).baskets
         truth = step(
             "experiments/truth",
             itemsets=itemsets,
             baskets=baskets,
-            frequent=least_count(support, baskets),
-            acceptable=least_count((1 - epsilon) * support, baskets),
+            frequent=least_count(selection.support, baskets),
+            acceptable=least_count(lowest, baskets),
         )
         return cls(truth, epsilon)
 
@@ -104,12 +102,14 @@ def _labelled(selection: Selection, itemsets: pa.Table) -> pa.Table:
     return pa.table({"items": items, "count": itemsets["count"]})
 
 
-def _require_covers(run: RunRecord, lowest: Question) -> None:
+def _require_covers(run: RunRecord, wanted: Question, lowest: Fraction) -> None:
     asked = Question.of(**run.settings["question"])
-    same = replace(lowest, min_support=asked.min_support or 1, max_itemsets=asked.max_itemsets)
-    exact = run.status == "finished" and run.tolerance == 0
-    if not (exact and asked == same and same.min_support <= lowest.min_support):  # type: ignore[operator]
+    reached = asked.min_support or Fraction(1)
+    same = replace(wanted, min_support=reached, max_itemsets=asked.max_itemsets)
+    if not (
+        run.status == "finished" and run.tolerance == 0 and asked == same and reached <= lowest
+    ):
         raise ParameterError(
             "--against needs a finished exact run with the same constraints, and a --min-support "
-            f"of {float(lowest.min_support or 0):g} or less."
+            f"of {float(lowest):g} or less."
         )

@@ -24,7 +24,8 @@ def profile(counts: Array, baskets: int, lowest: float, epsilon: float) -> pa.Ta
 
     def reaching(supports: Array) -> Array:
         # The tolerance absorbs a float's error in a product that is a whole number.
-        return len(counts) - counts.searchsorted(supports * baskets - 1e-6)
+        short: Array = counts.searchsorted(supports * baskets - 1e-6)
+        return len(counts) - short
 
     def measured(supports: Array) -> tuple[Array, Array, Array, Array]:
         at, below = reaching(supports), reaching((1 - epsilon) * supports)

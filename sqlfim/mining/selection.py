@@ -148,8 +148,8 @@ class Selection:
     @property
     def support(self) -> Fraction:
         """θ, also where it was given as a count."""
-        least = self.question.min_count or 1
-        return self.question.min_support or Fraction(least, max(self.baskets, least))
+        question = self.question
+        return question.min_support or Fraction(question.min_count or 1, max(self.baskets, 1))
 
     def highest_support(self) -> tuple[int, float]:
         """The count and support of the most frequent itemset, for a run that found none."""

@@ -53,8 +53,6 @@ def rule_for(selection: Selection, sampling: Sampling) -> Rule:
     η = ε needs the fewest baskets, but mines furthest below θ, where dense data explodes. So η is
     lowered for as long as the sample stays cheap, and a small part of the data and of the LT bound.
     """
-    if selection.support == 1:
-        raise SamplingFutileError("no sample can prove a support of 100%")
     epsilon = float(sampling.epsilon)
     items = selection.dataset.items
     rule = Rule(float(selection.support), epsilon, float(sampling.delta), epsilon, items)

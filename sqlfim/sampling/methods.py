@@ -22,6 +22,8 @@ def sample(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
 
 
 def _sampled(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
+    if selection.support >= 1:
+        raise SamplingFutileError("no sample can show a support of 100%")
     if sampling.method == Method.vista:
         return vista(selection, sampling, run_id)
     if sampling.method == Method.relaxed:

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 from sqlalchemy import Connection, StaticPool, create_engine
 
-from sqlfim.errors import StoreError
+from sqlfim.errors import LockedError, StoreError
 from sqlfim.store.steps import step
 
 #: The Alembic revisions, oldest first. Listed here so that opening a current file needs no Alembic.
@@ -101,7 +101,7 @@ def _wait_for(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
                 raise StoreError(f"Cannot open {path}: {str(error).splitlines()[0]}") from error
             if time.monotonic() > deadline:
                 name = holder[1] if holder else "another process"
-                raise StoreError(f"{path} is locked by {name}. Close it there first.") from error
+                raise LockedError(f"{path} is locked by {name}. Close it there first.") from error
             time.sleep(0.02)
 
 

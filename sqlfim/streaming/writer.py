@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pyarrow as pa
 
-from sqlfim.errors import ConflictError, StoreError
+from sqlfim.errors import ConflictError, LockedError
 from sqlfim.ingest.reading import Reading
 from sqlfim.store.store import Store
 from sqlfim.streaming.engine import Engine, Progress
@@ -103,10 +103,7 @@ class Writer:
     def _hold(self) -> float:
         """Take the file back, however long the wait. Gives the time since which it is held."""
         while self._held_since is None:
-            try:
+            with suppress(LockedError):
                 self.store.connection  # noqa: B018  (it connects)
                 self._held_since = time.monotonic()
-            except StoreError as error:
-                if " is locked by " not in str(error):
-                    raise
         return self._held_since

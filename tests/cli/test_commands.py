@@ -1,4 +1,3 @@
-import inspect
 import os
 import pty
 import shlex
@@ -81,4 +80,4 @@ def test_every_command_is_documented_and_has_a_twin(name):
     section = REFERENCE.read_text().split(f"## `sqlfim {name}`")[1].split("\n## ")[0]
     options = [option for p in COMMANDS[name].params for option in p.opts if option[:2] == "--"]
     assert [option for option in options if option not in section] == []
-    assert inspect.isfunction(getattr(sqlfim.Database, name, None) or getattr(sqlfim.Run, name))
+    assert any(hasattr(kind, name) for kind in (sqlfim.Database, sqlfim.Run, sqlfim.Stream))

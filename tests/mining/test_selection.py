@@ -69,6 +69,17 @@ def test_a_segment_past_the_limit_is_skipped(db):
     assert "Skipped 1 of the segments ('x')" in run.summary()
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"by": "region"}, {"method": "certified"}, {"only": "closed"}]
+)
+def test_a_condition_that_no_basket_passes(db, options):
+    table = pa.table({"items": [["a"]], "region": ["north"]})
+    db.load(table, name="shop", layout="list", item="items", keep="region")
+    run = db.mine(min_support=0.5, where="region = 'south'", **options)
+    assert (run.baskets, run.itemsets().fetchall()) == (0, [])
+    assert "Nothing is frequent" in run.summary()
+
+
 def test_top_k_is_not_refused_for_itemsets_that_it_would_drop(db):
     db.load([["a", "b", "c", "d", "e", "f", "g"]] * 2 + [[f"i{n}" for n in range(40)]], name="x")
     assert len(db.mine(top_k=100).itemsets()) == 127
