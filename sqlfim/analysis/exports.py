@@ -7,6 +7,7 @@ from duckdb import DuckDBPyRelation
 from sqlfim.analysis.files import File, replacing
 from sqlfim.analysis.formats import Format
 from sqlfim.analysis.tables import table
+from sqlfim.errors import ParameterError
 from sqlfim.parameters import choice
 from sqlfim.store.steps import Sql, compose, identifier, joined, step
 from sqlfim.store.store import Store
@@ -27,6 +28,10 @@ _CELLS = {Format.csv: _CSV, Format.json: _JSON, Format.jsonl: _JSON, Format.parq
 
 def export(store: Store, rows: DuckDBPyRelation, output: File, format: str | None) -> None:
     """Write the rows to a file, whole or not at all. The format defaults to the name's ending."""
+    if not isinstance(rows, DuckDBPyRelation):
+        raise ParameterError(
+            f"Export a result, such as run.itemsets(), not a {type(rows).__name__}."
+        )
     format = choice(Format, format, "--format") if format else Format.of(Path(output))
     with replacing(store, output) as draft:
         if format == Format.table:

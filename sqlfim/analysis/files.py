@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlfim.errors import ConflictError, StoreError
+from sqlfim.store.opening import is_database
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
@@ -47,3 +48,5 @@ def _check(store: Store, target: Path) -> None:
     for path, role in guarded.items():
         if path == target or (path.exists() and target.exists() and path.samefile(target)):
             raise ConflictError(f"{target} is {role}: choose another --output.")
+    if target.is_file() and is_database(target):
+        raise ConflictError(f"{target} is a DuckDB database: choose another --output.")

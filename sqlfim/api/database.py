@@ -1,6 +1,6 @@
 """`connect`, and the database that it gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -27,9 +27,13 @@ class Database(Loading, Linking, Mining, Streaming, Exporting, Experimenting):
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def sql(self, query: str, parameters: dict[str, object] | None = None) -> DuckDBPyRelation:
+    def sql(
+        self, query: str, parameters: Mapping[str, object] | Sequence[object] = ()
+    ) -> DuckDBPyRelation:
         """Run any SQL. sqlfim's views are in the schema `sqlfim`."""
-        return self.store.relation(Sql(query, parameters or {}))
+        if not isinstance(parameters, Mapping):
+            parameters = {str(place): value for place, value in enumerate(parameters, 1)}
+        return self.store.relation(Sql(query, parameters))
 
     def info(self) -> dict[str, DuckDBPyRelation]:
         """What the file holds: its `datasets`, `runs` and `streams`."""

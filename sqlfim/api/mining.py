@@ -208,6 +208,8 @@ def _remark(selection: Selection, answer: Answer) -> str | None:
         )
     if len(answer.itemsets):
         return None
+    if not selection.baskets:
+        return "No basket passes --where."
     count, support = selection.highest_support()
     return (
         f"Nothing is frequent: the highest support is {percent(support, 3)}, and count {count:,}."

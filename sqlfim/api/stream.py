@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from sqlfim.api.run import percent
 from sqlfim.errors import ParameterError
 from sqlfim.ingest import ReadOptions, read
 from sqlfim.ingest.reading import Reading
+from sqlfim.ingest.sources import stored_files
 from sqlfim.parameters import Share, share, whole
 from sqlfim.store.steps import Sql, compose, step
 from sqlfim.store.store import Store
@@ -86,18 +86,23 @@ class Stream(StreamResults):
         whole(batch_size, "--batch-size")
         if share_file:
             self._writer.let_go()  # a pipe may be long in giving its first line
-        chunks, total = self._read(source, options, live=True), Progress()
-        is_file = isinstance(source, str | PathLike) and not chunks.live
-        path = str(Path(source).expanduser().resolve()) if is_file else None
-        commits = self._writer.feed(chunks, int(batch_size), path, again=again, share=share_file)
-        for progress, events in commits:
-            for kind, notice in _NOTICES.items():
-                if on_notice and getattr(progress, kind) and not getattr(total, kind):
-                    on_notice(notice.format(getattr(progress, kind)))
-            total += progress
-            if on_events and events:
-                on_events(events.add_column(0, "stream", pa.repeat(self.name, len(events))))
-        return replace(total, notes=tuple(chunks.tally.notes()))
+        total, notes = Progress(), []
+        # Each file has a bookmark of its own, so it counts once under any pattern or list.
+        files: list[Path | None] = [*stored_files(source)]
+        for file in files or [None]:
+            chunks = self._read(file or source, options, live=True)
+            path = str(file) if file else None
+            for progress, events in self._writer.feed(
+                chunks, int(batch_size), path, again=again, share=share_file
+            ):
+                for kind, notice in _NOTICES.items():
+                    if on_notice and getattr(progress, kind) and not getattr(total, kind):
+                        on_notice(notice.format(getattr(progress, kind)))
+                total += progress
+                if on_events and events:
+                    on_events(events.add_column(0, "stream", pa.repeat(self.name, len(events))))
+            notes += chunks.tally.notes()
+        return replace(total, notes=tuple(notes))
 
     def events(self) -> DuckDBPyRelation:
         """What has entered, left and changed, oldest first, as far back as events are kept."""

@@ -187,7 +187,7 @@ class _Columns:
         apart = set(first).isdisjoint(rest)
         if rest.count("-2") == self.rows and "-1" in rest:
             raise DoubtError(f"{title} holds SPMF sequences, not baskets.", {"layout": "lines"})
-        if even and self.rows > 1 and are_flags(first + rest) and len(columns) > 2:
+        if even and self.rows > 1 and are_flags(first + rest):
             raise DoubtError(
                 f"{title} holds only flags, and has no header to name its items.",
                 {"layout": "onehot", "header": False},

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sqlfim.errors import ConflictError
-from sqlfim.ingest.labels import as_integers, as_text
+from sqlfim.ingest.labels import all_are, as_integers, as_text
 from sqlfim.packing import nested
 
 _DATE = r"\d{4}-\d\d-\d\d"
@@ -54,24 +53,21 @@ class KeptColumns:
 
 
 def _sql_type(kind: pa.DataType, text: pa.Array) -> str:
-    def all_are(pattern: str) -> bool:
-        return bool(pc.all(pc.match_substring_regex(text.unique(), f"^({pattern})$")).as_py())
-
     if pa.types.is_timestamp(kind):
         return "TIMESTAMP"
     if pa.types.is_floating(kind):
         return "DOUBLE"
     if as_integers(text) is not None:
         return "BIGINT"
-    if all_are(_DECIMAL):
+    if all_are(text, _DECIMAL):
         return "DOUBLE"
-    if all_are("(?i)true|false"):
+    if all_are(text, "(?i)true|false"):
         return "BOOLEAN"
     try:
         text[:16].cast(pa.timestamp("us"))  # a cast is slow to fail, so a few values go first
         text.cast(pa.timestamp("us"))
     except pa.ArrowInvalid:
         return "VARCHAR"
-    if all_are(_DATE):
+    if all_are(text, _DATE):
         return "DATE"
-    return "TIMESTAMP" if all_are(_DATE + r"([ T]\d\d:\d\d.*)?") else "VARCHAR"
+    return "TIMESTAMP" if all_are(text, _DATE + r"([ T]\d\d:\d\d.*)?") else "VARCHAR"

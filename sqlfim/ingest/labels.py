@@ -98,3 +98,8 @@ def as_lists(baskets: list[Any]) -> pa.Array:
     """Python collections as an array of lists."""
     values = as_array(list(chain.from_iterable(baskets)))
     return nested(np.fromiter(map(len, baskets), np.int32), whole(values))
+
+
+def all_are(text: pa.Array, pattern: str) -> bool:
+    """Whether there are values, and each matches the pattern from end to end."""
+    return bool(pc.all(pc.match_substring_regex(text.unique(), f"^({pattern})$")).as_py())

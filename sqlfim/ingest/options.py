@@ -60,8 +60,8 @@ class ReadOptions:
             raise ParameterError("--list-separator cannot be empty.")
         if self.skip is not None and self.skip < 0:
             raise ParameterError("--skip is a number of lines, 0 or more.")
-        if self.time_format and not self.time:
-            raise ParameterError("--time-format needs --time, to name the column.")
+        if self.time_format and not self.kept:
+            raise ParameterError("--time-format needs --time or --keep, to name the column.")
         try:
             "".encode(codecs.lookup(self.encoding).name)
         except LookupError:

@@ -21,7 +21,7 @@ from sqlfim.ingest.regrouping import regrouped
 from sqlfim.ingest.sources import files_of, open_file
 from sqlfim.ingest.tables import Source, from_python
 from sqlfim.ingest.tally import Tally
-from sqlfim.ingest.times import Times
+from sqlfim.ingest.times import TIMESTAMP, Times, local_dates
 from sqlfim.packing import spans
 from sqlfim.store.faults import translated
 from sqlfim.store.store import Store
@@ -66,10 +66,24 @@ class Reading:
             baskets = chain.from_iterable(self._grouped([rows], hopeful) for rows in files)
         else:
             baskets = self._grouped(files, hopeful)
-        times = Times(self.plan.time, self.plan.time_format) if self.plan.time else None
+        times: dict[str, tuple[Times, pa.DataType]] | None = None
         with _refusing("the source"):
             for chunk in filter(len, baskets):
+                times = self._time_columns(chunk) if times is None else times
                 yield self._finished(chunk, times)
+
+    def _time_columns(self, first: pa.Table) -> dict[str, tuple[Times, pa.DataType]]:
+        """The reader and the type of the `--time` column, and of kept dates."""
+        plan = self.plan
+        kinds = {
+            name: TIMESTAMP if name == plan.time else local_dates(whole(first[f"kept {name}"]))
+            for name in plan.kept
+        }
+        return {
+            name: (Times(name, plan.time_format), kind)
+            for name, kind in kinds.items()
+            if kind is not None
+        }
 
     def _opened(self, options: ReadOptions) -> Iterator[Source]:
         while self._unopened:
@@ -120,13 +134,15 @@ class Reading:
             self.tally.add("no_id", len(rows) - len(baskets))
         return baskets
 
-    def _finished(self, baskets: pa.Table, times: Times | None) -> pa.Table:
+    def _finished(self, baskets: pa.Table, times: dict[str, tuple[Times, pa.DataType]]) -> pa.Table:
         columns = {
             name: baskets[name] for name in ("items", "basket") if name in baskets.schema.names
         }
         kept = {name: whole(baskets[f"kept {name}"]) for name in self.plan.kept}
-        if times:
-            columns["time"] = kept[times.column] = times.read(kept[times.column])
+        for name, (reader, kind) in times.items():
+            kept[name] = reader.read(kept[name]).cast(kind)
+        if self.plan.time:
+            columns["time"] = kept[self.plan.time]
             self.tally.add("no_time", columns["time"].null_count)
         if kept:
             columns["kept"] = pa.StructArray.from_arrays(list(kept.values()), list(kept))

@@ -74,6 +74,15 @@ def files_of(source: Any, live: bool) -> list[File] | None:
     return list(files.values())
 
 
+def stored_files(source: Any) -> list[Path]:
+    """The files that a source names, or none unless it is made of ordinary files alone."""
+    parts = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(part, str | os.PathLike) and part != "-" for part in parts):
+        return []
+    paths = [path for part in parts for path in _paths(Path(part).expanduser())]
+    return list(dict.fromkeys(map(Path.resolve, paths))) if all(map(Path.is_file, paths)) else []
+
+
 def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | None) -> Source:
     magic = b""
     if not file.live:

@@ -109,6 +109,8 @@ def from_python(data: Any, options: ReadOptions, database: Path | None) -> Sourc
     if hasattr(data, "collect_schema") and not hasattr(data, "__arrow_c_stream__"):
         data = data.collect()
     if hasattr(data, "iloc"):
+        if data.ndim == 1 and any(data.index.names):  # as `groupby` leaves it: the index is the id
+            data = data.to_frame("items")
         data = _from_pandas(data) if data.ndim == 2 else data.tolist()
     elif isinstance(data, np.ndarray) and data.ndim == 2:
         data = pa.table(list(data.T), [str(n + 1) for n in range(data.shape[1])])
@@ -153,7 +155,22 @@ def from_rows(rows: list[Any], options: ReadOptions) -> pa.Table:
             {"basket": 1, "item": 2},
             {"layout": "lines"},
         )
+    if options.layout is None and _are_flag_rows(rows):
+        raise DoubtError(
+            "The rows hold only flags, and have no header to name their items.",
+            {"layout": "onehot"},
+            {"layout": "lines"},
+        )
     return pa.table({"items": as_lists(rows)})
+
+
+def _are_flag_rows(rows: list[Any]) -> bool:
+    """Rows of one length, all of 0 and 1, of which some would repeat an item."""
+    flags = all(
+        len(row) == len(rows[0]) and all(np.isscalar(c) and c in (0, 1) for c in row)
+        for row in rows
+    )
+    return flags and any(len(set(row)) < len(row) for row in rows)
 
 
 def _basket(row: Any) -> list[Any]:

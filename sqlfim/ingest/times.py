@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, ParameterError
-from sqlfim.ingest.labels import as_text, whole
+from sqlfim.ingest.labels import all_are, as_text, whole
 from sqlfim.ingest.options import DoubtError
 from sqlfim.store.steps import step
 
@@ -27,6 +27,7 @@ _DATES = {
         *("%b %d %Y", "%B %d %Y", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d"),
     ],
 }
+_COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d){0,2}"
 #: Counts of time: the microseconds in a unit, the count at 1970, and the range that implies it.
 _COUNTS = {
     "epoch": (10**6, 0, 1e8, 1e10),
@@ -77,7 +78,11 @@ class Times:
             fitting = (
                 name for name, (*_, least, most) in _COUNTS.items() if least < low <= high < most
             )
-            if name := next(fitting, None):
+            name = next(fitting, None)
+            if all_are(text, _COMPACT):
+                pattern = "%Y%m%d%H%M%S"[: len(text[0].as_py()) - 2]
+                return self._only(text, pattern, name)
+            if name:
                 return name
             if not 1e7 < low <= high < 1e8:
                 raise DoubtError(
@@ -94,7 +99,20 @@ class Times:
             )
         if not day.null_count and day.equals(month):  # 1/1 settles nothing for later values
             return "either"
-        return min(read, key=lambda name: read[name].null_count)
+        best = min(read, key=lambda name: read[name].null_count)
+        year_first = all_are(text, r"\d\d-.*") and not self._parse(text, "%y-%m-%d").null_count
+        if not year_first:
+            return best
+        return self._only(text, "%y-%m-%d", None if read[best].null_count else best)
+
+    def _only(self, text: pa.Array, spelling: str, rival: str | None) -> str:
+        if rival is None:
+            return spelling
+        raise DoubtError(
+            f"Times such as {text[0]} in column {self.column!r} can be read in two ways.",
+            {"time_format": spelling},
+            {"time_format": rival},
+        )
 
     def _parse(self, text: pa.Array, spelling: str) -> pa.Array:
         if spelling == "either":
@@ -123,6 +141,14 @@ class Times:
                 engine.unregister(name)
 
 
+def local_dates(column: pa.Array) -> pa.DataType | None:
+    """The type of a column of dates such as 31/01/2024, which would not compare as text."""
+    first = as_text(column[:1000]).drop_null()
+    date = r"\d\d?[/.-]\d\d?[/.-]\d{4}"
+    if all_are(first, date):
+        return pa.date32()
+    return TIMESTAMP if all_are(first, date + r"(,? \d\d?:\d\d.*)?") else None
+
+
 def _numbers(text: pa.Array) -> pa.Array | None:
-    plain = pc.all(pc.match_substring_regex(text, r"^-?\d{1,14}(\.\d+)?$")).as_py()
-    return text.cast(pa.float64()) if plain else None
+    return text.cast(pa.float64()) if all_are(text, r"-?\d{1,14}(\.\d+)?") else None

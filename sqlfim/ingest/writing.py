@@ -66,7 +66,7 @@ def write(
         packer.insert(dataset, chunks)
         if not packer.total:
             raise InputError("The source holds no baskets, so nothing was loaded.")
-        if old and packer.has_ids and not ids_repeat:
+        if old and not ids_repeat:
             _refuse_known_ids(store, old)
         vocabulary, tally = packer.vocabulary, tally or Tally()
         tally_labels(vocabulary, tally)
@@ -83,7 +83,6 @@ class _Packer:
         self.store, self.vocabulary = store, vocabulary
         self.kept = KeptColumns(old.kept if old else None)
         self.total = old.baskets if old else 0
-        self.has_ids = False
         self.first_baskets: list[list[str]] = []
 
     def insert(self, dataset: Dataset, chunks: Iterable[pa.Table | pa.RecordBatch]) -> None:
@@ -117,7 +116,7 @@ class _Packer:
             self.first_baskets.append([self.vocabulary.labels[c] for c in codes if c >= 0])
         numbers, texts = pa.nulls(size, pa.int64()), pa.nulls(size, pa.string())
         if "basket" in chunk.schema.names:
-            self.has_ids, ids = True, whole(chunk["basket"])
+            ids = whole(chunk["basket"])
             plain = ids if pa.types.is_integer(ids.type) else as_integers(ids.cast(pa.string()))
             numbers, texts = (numbers, ids) if plain is None else (plain, texts)
         positions = np.arange(self.total, self.total + size)
@@ -128,6 +127,8 @@ class _Packer:
 
 
 def _refuse_known_ids(store: Store, old: Dataset) -> None:
+    if not store.rows(step("ingest/any_id", dataset_id=old.dataset_id)):
+        return  # baskets that are only numbered cannot clash
     known = store.rows(step("ingest/known_id", dataset_id=old.dataset_id, first=old.baskets))
     if known:
         raise ConflictError(

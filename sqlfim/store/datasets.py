@@ -31,6 +31,8 @@ class Dataset(Record):
     def named(cls, store: Store, name: str | None) -> Self:
         """The dataset of that name, or the file's only one."""
         known = {dataset.name: dataset for dataset in cls.all(store)}
+        if not isinstance(name, str | None):
+            raise ParameterError(f"A dataset is given by its name, not as a {type(name).__name__}.")
         if name in known:
             return known[name]
         if name is not None:

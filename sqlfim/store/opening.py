@@ -57,6 +57,11 @@ def driver(connection: Connection) -> duckdb.DuckDBPyConnection:
     return raw
 
 
+def is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
 def _check_file(path: Path, read_only: bool) -> None:
     if not path.exists():
         if read_only:
@@ -66,8 +71,7 @@ def _check_file(path: Path, read_only: bool) -> None:
         return
     # DuckDB would open a CSV or Parquet file as a database in memory, and lose what we write.
     try:
-        with path.open("rb") as file:
-            is_duckdb = file.read(12)[8:] == b"DUCK"
+        is_duckdb = is_database(path)
     except OSError as error:
         raise StoreError(f"Cannot read {path}: {error.strerror}.") from error
     if not is_duckdb:

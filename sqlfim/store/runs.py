@@ -45,7 +45,7 @@ class RunRecord(Record):
         if found:
             return found[-1]
         missing = f"{status} run" if run_id is None else f"run {run_id}"
-        raise NotFoundError(f"There is no {missing}: `sqlfim info` lists the runs.")
+        raise NotFoundError(f"There is no {missing}: `sqlfim info` lists runs and streams.")
 
     @property
     def why_unfinished(self) -> str:

@@ -77,7 +77,7 @@ def test_a_condition_that_no_basket_passes(db, options):
     db.load(table, name="shop", layout="list", item="items", keep="region")
     run = db.mine(min_support=0.5, where="region = 'south'", **options)
     assert (run.baskets, run.itemsets().fetchall()) == (0, [])
-    assert "Nothing is frequent" in run.summary()
+    assert "No basket passes --where" in run.summary()
 
 
 def test_top_k_is_not_refused_for_itemsets_that_it_would_drop(db):

@@ -161,3 +161,8 @@ def test_a_read_only_file_gets_one_line(mined):
     assert (refused.returncode, refused.stderr.count(b"\n")) == (1, 1)
     assert b"read-only" in refused.stderr
     assert subprocess.run([*arguments, "itemsets", mined], capture_output=True).returncode == 0
+
+
+def test_no_export_replaces_another_database(mined, tmp_path):
+    with sqlfim.connect() as db, pytest.raises(sqlfim.ConflictError, match="a DuckDB database"):
+        db.export(db.sql("SELECT ?, ?", [1, 2]), mined, format="csv")
