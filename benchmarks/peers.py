@@ -9,7 +9,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.dataset
+import pyarrow.parquet
 from harness import timed
+from scipy.sparse import csr_matrix
+
+pa.array(np.arange(1))  # imports pandas, which would otherwise happen on someone's clock
 
 ALGORITHMS = {"rusket": ["fpgrowth", "eclat"], "pyfim": ["fpgrowth", "eclat"]}
 
@@ -20,7 +27,6 @@ def sqlfim(file, support, _algorithm=None):
 
     from sqlfim import connect, ingest  # noqa: F401
 
-    pa.array(np.arange(1))  # imports pandas, where that is installed
     result, columns = {}, {} if ".dat" in file else {"basket": "basket", "item": "item"}
     with TemporaryDirectory() as folder:
         with timed(result, "load"):
@@ -35,7 +41,6 @@ def sqlfim(file, support, _algorithm=None):
 
 def rusket(file, support, algorithm):
     import rusket
-    import scipy.sparse  # noqa: F401
 
     result = {}
     with timed(result, "load"):
@@ -50,10 +55,8 @@ def rusket(file, support, algorithm):
 
 def pyfim(file, support, algorithm):
     import fim
-    import scipy.sparse  # noqa: F401
 
     gc.disable()  # it would spend most of the load looking through millions of lists
-    pa.array(np.arange(1))
     result = {}
     with timed(result, "load"):
         rows = matrix(file)
@@ -86,13 +89,9 @@ def least(support, baskets):
 
 def matrix(file):
     """The peers' loader: Arrow's readers into a SciPy matrix, which is quicker than their own."""
-    import pyarrow.csv
-    import pyarrow.parquet
-    from scipy.sparse import csr_matrix
-
     if ".dat" in file:
         lines = gzip.decompress(Path(file).read_bytes()).decode().splitlines()
-        lists = pa.compute.ascii_split_whitespace(pa.compute.ascii_trim_whitespace(pa.array(lines)))
+        lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines)))
         table = pa.table({"basket": lists.value_parent_indices(), "item": lists.flatten()})
     elif file.endswith(".csv"):
         encoded = pyarrow.csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=10**6)

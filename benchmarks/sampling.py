@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import peers
-import pyarrow as pa
 from harness import FIMI, FIMI_HELP, heading, isolated, row, timed
 from thesis import SETS, opened
 
@@ -22,7 +21,6 @@ def sampled(file, name, method, seed):
 
     import sqlfim
 
-    pa.array(np.arange(1))  # imports pandas, where that is installed
     _, support, epsilon = SETS[name]
     result = {}
     with sqlfim.connect(file) as db, timed(result, "seconds"):
@@ -65,7 +63,7 @@ def by_hand(file, size, support, algorithm):
             FROM (FROM sqlfim_store.baskets WHERE dataset_id = {dataset})
             TABLESAMPLE BERNOULLI ({100 * size / total} PERCENT)""").to_arrow_table()
         lengths, codes = flat(drawn.column(0))
-        parts = np.ones(len(codes), np.int8), codes, np.append(0, np.cumsum(lengths))
+        parts = np.ones(len(codes), np.int8), codes.copy(), np.append(0, np.cumsum(lengths))
         baskets = csr_matrix(parts, shape=(len(lengths), items))
         getattr(rusket, algorithm)(baskets, min_support=support, use_colnames=False)
     return result

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from math import ceil, floor
 
+import numpy as np
 import pyarrow as pa
 
 from sqlfim.mining.miner import mine
 from sqlfim.mining.selection import Answer, Selection
-from sqlfim.parameters import Sampling
+from sqlfim.parameters import Sampling, least_count
 from sqlfim.sampling.bounds import lt_bound
-from sqlfim.sampling.order import SamplingFutileError, random_order, require_fewer
+from sqlfim.sampling.order import LAST_CODE, SamplingFutileError, random_order, require_fewer
 from sqlfim.sampling.rule import Rule
 from sqlfim.store.steps import step
 
@@ -23,7 +24,7 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
     first = rule.needs(1, 1)
     looks = store.arrow(step("sampling/iterations", run_id=run_id)).to_pylist()
     n = looks[-1]["needed"] if looks else first
-    with random_order(selection, sampling.seed, 3 * first) as order:
+    with random_order(selection, sampling.seed, 3 * first, _last_code_needed(selection)) as order:
         while True:
             require_fewer(n, selection)
             mined = mine(store, order.baskets(0, n), n, floor(n * rule.low), selection.scope)
@@ -45,6 +46,14 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
                 reported = mined.itemsets.filter(counts >= n * rule.cut)
                 return Answer(reported, n, facts={"tolerance": rule.tolerance})
             n = needed
+
+
+def _last_code_needed(selection: Selection) -> int:
+    """Past this code, the stored counts show that no item is frequent."""
+    if selection.dataset.link:  # its items' counts are not kept
+        return LAST_CODE
+    least = least_count(selection.support, selection.baskets)
+    return int(np.flatnonzero(selection.items["count"].to_numpy() >= least).max(initial=0))
 
 
 def rule_for(selection: Selection, sampling: Sampling) -> Rule:

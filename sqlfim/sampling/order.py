@@ -9,6 +9,7 @@ from sqlfim.store.steps import Sql, joined, step
 
 #: How much larger each draw from the dataset is than the one before.
 GROWTH = 4
+LAST_CODE = 2**31 - 1
 
 
 class Order:
@@ -18,12 +19,14 @@ class Order:
     same whether mined singly, together or after a resume, and each look extends the one before.
     """
 
-    def __init__(self, selection: Selection, seed: int, expected: int, scratch: ExitStack) -> None:
+    def __init__(
+        self, selection: Selection, seed: int, expected: int, last: int, scratch: ExitStack
+    ) -> None:
         self.selection, self.seed, self.scratch = selection, seed, scratch
         self.store = selection.store
         self.layers: list[Sql] = []
         self.drawn = self.wanted = 0
-        self._coming = self._draws(expected)
+        self._coming = self._draws(expected, last)
 
     def baskets(self, start: int, stop: int, per_root: int | None = None) -> Sql:
         """Those from `start` up to `stop`, as (root, head, tail): one root, or one `per_root`."""
@@ -41,7 +44,7 @@ class Order:
             per_root=per_root or stop,
         )
 
-    def _draws(self, expected: int) -> Iterator[Sql]:
+    def _draws(self, expected: int, last: int) -> Iterator[Sql]:
         selection, dataset = self.selection, self.selection.dataset
         if pooled := dataset.pool_rate * selection.baskets:
             first = derived_seed("first ticket", self.seed) / 2**63
@@ -49,7 +52,7 @@ class Order:
                 while low < end:
                     high = min(end, low + (1.01 * (self.wanted - self.drawn) + 1000) / pooled)
                     tickets = step("sampling/pooled", id=dataset.dataset_id, low=low, high=high)
-                    yield step("sampling/by_ticket", rows=selection.passing(tickets))
+                    yield step("sampling/by_ticket", rows=selection.passing(tickets), last=last)
                     low = high
         rate = max(expected, pooled) / selection.baskets / GROWTH
         while rate < 1:
@@ -57,14 +60,19 @@ class Order:
             earlier = joined(" UNION ALL ", self.layers or [step("sampling/no_layer")])
             seed = derived_seed("draw", self.seed, rate)
             rows = selection.draw(rate, seed)
-            yield step("sampling/shuffle_new", rows=rows, earlier=earlier, seed=seed)
+            yield step("sampling/shuffle_new", rows=rows, earlier=earlier, seed=seed, last=last)
 
 
 @contextmanager
-def random_order(selection: Selection, seed: int, expected: int) -> Iterator[Order]:
-    """An order for the block, of which about `expected` baskets will be read."""
+def random_order(
+    selection: Selection, seed: int, expected: int, last: int = LAST_CODE
+) -> Iterator[Order]:
+    """An order for the block, of which about `expected` baskets will be read.
+
+    Items whose codes are past `last` may be left out.
+    """
     with ExitStack() as scratch:
-        yield Order(selection, seed, expected, scratch)
+        yield Order(selection, seed, expected, last, scratch)
 
 
 class SamplingFutileError(Exception):

@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from math import ceil, floor, log
+from string import ascii_lowercase
 
 import pyarrow as pa
 import pytest
@@ -124,9 +125,22 @@ def test_a_small_dataset_is_mined_exactly(db, load, method):
 
 
 def test_a_cliff_just_below_the_support_falls_back_to_exact(db, load):
-    load(**{"abcdefghijklmnopqrstuvwxyz": 17_000, "A": 83_000})
+    load(**{ascii_lowercase: 17_000}, **dict.fromkeys(ascii_lowercase, 3200))
     run = db.mine(min_support=0.2, epsilon=0.2, seed=1)
-    assert (run.method, counts(run.itemsets())) == ("exact", {("A",): 83_000})
+    assert (run.method, counts(run.itemsets())) == (
+        "exact",
+        {(c,): 20_200 for c in ascii_lowercase},
+    )
+
+
+def test_frequent_items_in_the_tail_survive_the_dropping_of_rare_ones(db):
+    db.load([[f"early {n}"] for n in range(100)], name="data")
+    db.load([["a", "b"], ["a", "c"], ["a", "b"]] * 20_000, name="data", append=True)
+    db.load([["late"]], name="data", append=True)
+    run = db.mine(min_support=0.5, epsilon=0.2, seed=1)
+    assert run.method == "certified"
+    expected = {("a",): 60_000, ("b",): 40_000, ("a", "b"): 40_000}
+    assert counts(run.itemsets()) == pytest.approx(expected, rel=0.2)
 
 
 def test_constraints_hold_in_a_sample(db, small_pool):
