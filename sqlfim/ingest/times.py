@@ -27,6 +27,11 @@ _DATES = {
         *("%b %d %Y", "%B %d %Y", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d"),
     ],
 }
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_LOCAL_DATE = (
+    r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}/\d\d/\d\d|"
+    rf"\d\d?[ -]{_MONTH}[ -]\d{{4}}|{_MONTH} \d\d?,? \d{{4}}"
+)
 _COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d){0,2}"
 #: Counts of time: the microseconds in a unit, the count at 1970, and the range that implies it.
 _COUNTS = {
@@ -144,10 +149,9 @@ class Times:
 def local_dates(column: pa.Array) -> pa.DataType | None:
     """The type of a column of dates such as 31/01/2024, which would not compare as text."""
     first = as_text(column[:1000]).drop_null()
-    date = r"\d\d?[/.-]\d\d?[/.-]\d{4}"
-    if all_are(first, date):
+    if all_are(first, _LOCAL_DATE):
         return pa.date32()
-    return TIMESTAMP if all_are(first, date + r"(,? \d\d?:\d\d.*)?") else None
+    return TIMESTAMP if all_are(first, rf"({_LOCAL_DATE})(,? \d\d?:\d\d.*)?") else None
 
 
 def _numbers(text: pa.Array) -> pa.Array | None:

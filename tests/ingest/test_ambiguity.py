@@ -35,7 +35,9 @@ def test_year_first_times_are_not_taken_for_others(db, tmp_path, pattern, doubtf
     assert kept_times(db) == times
 
 
-@pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M"])
+@pytest.mark.parametrize(
+    "pattern", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%d %b %Y"]
+)
 def test_kept_dates_compare_as_dates(db, tmp_path, pattern):
     days = [datetime(2024, 1, 31), datetime(2024, 2, 1), datetime(2024, 3, 15)]
     db.load(orders(tmp_path, *(day.strftime(pattern) for day in days)), keep="day")
