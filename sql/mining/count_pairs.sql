@@ -1,7 +1,6 @@
--- Yields the count of each child with each earlier item of its tails, by the pair's cell.
+-- Reads a cell number for each time that a pair occurs. Yields the count of each cell.
 -- The modulo changes no cell: it tells the planner their range, so that it counts in an array.
-SELECT (base + other) % $cells AS cell, count(*) AS count
-FROM (SELECT base, slot, unnest(tail) AS other FROM $entries)
-WHERE other < slot
-GROUP BY cell
+SELECT cell % $cells AS cell, count(*) AS count
+FROM $pairs
+GROUP BY 1
 HAVING count >= $floor

@@ -1,6 +1,6 @@
 -- Cuts each row's head down to its prefix's frequent extensions. Yields the distinct results,
 -- weighted.
-SELECT prefix, head & mask AS head, sum($weight)::BIGINT AS weight
+SELECT prefix, head & mask AS head, count(*) AS weight
 FROM $rows
 JOIN $masks USING (prefix)
 GROUP BY ALL

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
 from sqlfim.ingest import dialect, names
-from sqlfim.ingest.flow import mapped
 from sqlfim.ingest.labels import as_lists, as_text, first_bytes, whole
 from sqlfim.ingest.options import DoubtError, ReadOptions
 from sqlfim.ingest.tables import Sample, Source, column_names, sample_rows
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
 from sqlfim.packing import nested
+from sqlfim.store.flow import mapped
 
 #: The column that holds the rest of each line, after the cells that options name.
 REST = "\0items"

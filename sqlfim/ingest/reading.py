@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
 from sqlfim.ingest import grouping
-from sqlfim.ingest.flow import Spool
 from sqlfim.ingest.inference import plan_for
 from sqlfim.ingest.labels import is_list, whole
 from sqlfim.ingest.layouts import items_of
@@ -24,6 +23,7 @@ from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.times import TIMESTAMP, Times, local_dates
 from sqlfim.packing import spans
 from sqlfim.store.faults import translated
+from sqlfim.store.flow import Spool
 from sqlfim.store.store import Store
 
 

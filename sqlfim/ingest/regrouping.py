@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.ingest.flow import BATCH, Spool, ahead, mapped
 from sqlfim.ingest.grouping import alike, basket_ids, baskets
 from sqlfim.ingest.labels import as_text, whole
+from sqlfim.ingest.tables import BATCH
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array
+from sqlfim.store.flow import Spool, ahead, mapped
 
 BUCKET_BITS = 10
 #: This many buckets hold 2^16 baskets, which NumPy sorts by radix.

@@ -11,10 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import InputError
-from sqlfim.ingest.flow import BATCH, Spool
 from sqlfim.ingest.labels import COLLECTIONS, as_array, as_lists, as_text, is_list, is_text, whole
 from sqlfim.ingest.options import DoubtError, ReadOptions
+from sqlfim.store.flow import Spool
 
+#: Entries in a batch: enough to hide Python's overhead, and to rank the frequent items.
+BATCH = 1 << 20
 #: Each column's first values: a label, a list, or None for a blank.
 Sample = dict[str, list[Any]]
 

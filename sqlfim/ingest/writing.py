@@ -1,19 +1,19 @@
 """Stores chunks of baskets as a dataset, all or nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import ConflictError, InputError, ParameterError
-from sqlfim.ingest.flow import ahead
 from sqlfim.ingest.kept import KeptColumns
 from sqlfim.ingest.labels import as_integers, whole
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
+from sqlfim.store.flow import ahead, scanned
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
@@ -86,26 +86,12 @@ class _Packer:
         self.first_baskets: list[list[str]] = []
 
     def insert(self, dataset: Dataset, chunks: Iterable[pa.Table | pa.RecordBatch]) -> None:
-        failures: list[BaseException] = []
-
-        def guarded(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            # An error that passed through DuckDB would come out as text.
-            try:
-                yield from batches
-            except GeneratorExit:
-                raise
-            except BaseException as error:
-                failures.append(error)
-
         threads = self.store.threads
         with (
             closing(ahead(chunks, threads)) as read,
-            closing(ahead(map(self._stored, filter(len, read)), threads)) as packed,
+            scanned(_STORED, ahead(map(self._stored, filter(len, read)), threads)) as rows,
         ):
-            rows = pa.RecordBatchReader.from_batches(_STORED, guarded(packed))
             self.store.run(step("ingest/insert_baskets", dataset_id=dataset.dataset_id, rows=rows))
-        if failures:
-            raise failures[0]
 
     def _stored(self, baskets: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
         chunk, size = pa.table(baskets), len(baskets)

@@ -18,11 +18,27 @@ NODE = np.dtype(
         ("parent", np.int32),  # the id of its prefix
         ("implied", np.int32),  # the id of the last perfect extension that it may add
         ("optional", np.int64),  # how many it may add
+        ("origin", np.int32),  # under bitmaps: the prefix whose bitmaps hold its rows
+        ("path", np.uint64),  # ... and the bits of the slots that it adds to that prefix
         ("count", np.int64),
         ("rows", np.int64),  # the projected rows that hold it
         ("key", np.uint64),  # a hash of its items, in any order
     ]
 )
+
+
+def nodes(**columns: Array) -> Array:
+    """Itemsets of which only these columns are known yet."""
+    made = np.zeros(len(columns["count"]), NODE)
+    for name, column in columns.items():
+        made[name] = column
+    return made
+
+
+def siblings(level: Array) -> Array:
+    """For each itemset, how many share its prefix. One that is alone leads no further."""
+    many: Array = np.bincount(level["prefix"])[level["prefix"]]
+    return many
 
 
 def scatter(codes: Array) -> Array:

@@ -109,6 +109,12 @@ class Store:
         with self._executing(sql) as connection:
             return connection.sql(sql.text, params=dict(sql.values)).to_arrow_table()
 
+    @contextmanager
+    def batches(self, sql: Sql, rows: int) -> Iterator["pa.RecordBatchReader"]:
+        """The query's rows as they are made. Nothing else may run during the block."""
+        with self._executing(sql) as connection:
+            yield connection.sql(sql.text, params=dict(sql.values)).to_arrow_reader(rows)
+
     def relation(self, sql: Sql) -> DuckDBPyRelation:
         """A lazy result for the user. The Arrow data that it reads is kept until the close."""
         with self._executing(Sql(sql.text, step=sql.step)) as connection:
@@ -144,6 +150,17 @@ class Store:
         finally:
             with suppress(DuckDBError):
                 self.duckdb.remove_function(name)
+
+    @contextmanager
+    def joining_in_order(self) -> Iterator[None]:
+        """Probe with each query's first table. The planner takes a stream for a single row."""
+        # The setting is the database's, and a connection of its own outlives a failed transaction.
+        with translated(), self.duckdb.duplicate() as other:
+            other.execute("SET disabled_optimizers = 'join_order, build_side_probe_side'")
+            try:
+                yield
+            finally:
+                other.execute("RESET disabled_optimizers")
 
     def report(self, activity: str) -> None:
         """Say what long work is doing now."""

@@ -37,7 +37,8 @@ def load(memory, tmp_path):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Makes small sources cross many batches, blocks and buckets, and spill."""
-    from sqlfim.ingest import flow, regrouping, tables, text, vocabulary
+    from sqlfim.ingest import regrouping, tables, text, vocabulary
+    from sqlfim.store import flow
 
     monkeypatch.setattr(tables, "BATCH", 97)
     monkeypatch.setattr(regrouping, "BATCH", 97)

@@ -5,7 +5,6 @@ import pyarrow as pa
 import pytest
 from oracle import brute_force, counts, random_baskets, shared
 
-from sqlfim.mining import walk
 from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.miner import mine
@@ -51,13 +50,42 @@ def test_groceries(db):
     assert len(db.mine(min_support="1%").itemsets()) == 333
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_agrees_with_brute_force(db, seed, monkeypatch):
+#: Settings that take a few baskets through the steps for large data, and a step that shows it.
+WAYS = {
+    "as it is": ({}, "project"),
+    "in slices": ({"walk.ROWS_PER_SLICE": 400, "walk.PAIRS_PER_SLICE": 1000}, "project"),
+    "heads apart": ({"walk.SPARSE_HEAD": 0}, "merge_heads"),
+    "bitmaps": (
+        {
+            "walk.BITMAP_ROWS": 1,
+            "walk.BITMAP_ROWS_PER_PREFIX": 0,
+            "walk.BITMAP_EXTENSIONS": 5,
+            "bitmaps.ROWS_PER_BATCH": 90,
+            "bitmaps.CHUNKS_PER_BATCH": 37,
+            "blocks.ROWS_PER_BATCH": 150,
+            "blocks.ENTRIES_PER_BLOCK": 200,
+        },
+        "count_bitmaps",
+    ),
+}
+
+
+@pytest.fixture(params=WAYS)
+def every_way(request, db, monkeypatch):
+    settings, expected = WAYS[request.param]
+    for name, value in settings.items():
+        monkeypatch.setattr(f"sqlfim.mining.{name}", value)
+    steps = set()
+    db.store.trace = lambda traced: steps.add(traced.step)
+    yield
+    assert f"mining/{expected}" in steps
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_agrees_with_brute_force(db, seed, every_way):
     rng = random.Random(seed)
-    if seed % 4 >= 2:
-        monkeypatch.setattr(walk, "ROWS_PER_SLICE", 150)
-        monkeypatch.setattr(walk, "PAIRS_PER_SLICE", 5000)
     baskets = sparse_baskets(rng) if seed % 2 else random_baskets(rng, longest=10)
+    baskets += [basket for basket in baskets[:20] for _ in range(rng.randrange(40))]
     db.load(baskets, name="baskets")
     for max_size in (None, rng.randint(1, 4)):
         min_count = rng.randint(1, 4)
@@ -65,7 +93,7 @@ def test_agrees_with_brute_force(db, seed, monkeypatch):
         assert counts(run.itemsets()) == brute_force(baskets, min_count, max_size)
 
 
-def test_prefixes_wider_than_a_head(db):
+def test_prefixes_wider_than_a_head(db, every_way):
     """The rarest items have 150 frequent extensions each, at two levels in turn."""
     rng = random.Random(1)
     baskets = [[item] for item in range(150) for _ in range(300)]
@@ -90,8 +118,8 @@ def by_root(db, table):
     return dict(zip(keys, table["count"].to_pylist(), strict=True))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_many_roots_mined_and_counted(db, seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_many_roots_mined_and_counted(db, seed, every_way):
     baskets = sparse_baskets(random.Random(seed))
     db.load(baskets, name="baskets")
     rows = Dataset.named(db.store, None).rows

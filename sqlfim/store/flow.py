@@ -1,20 +1,23 @@
-"""Moves batches along: on threads of their own, and by way of the disk."""
+"""Moves batches along: on threads of their own, by way of the disk, and into DuckDB."""
 
 import os
 import weakref
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from threading import Lock
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
+from sqlfim.errors import StoreError
+
 T = TypeVar("T")
 U = TypeVar("U")
 
-#: Entries in a batch: enough to hide Python's overhead, and to rank the frequent items.
-BATCH = 1 << 20
 #: More readers than this would only wait for the one writer.
 MOST_THREADS = 4
 SPOOL_MEMORY = 32 << 20
@@ -51,6 +54,28 @@ def mapped(
             yield coming.popleft().result()
 
 
+@contextmanager
+def scanned(
+    schema: pa.Schema, batches: Generator[pa.RecordBatch, None, None]
+) -> Iterator[pa.RecordBatchReader]:
+    """A source that one step may scan, while its batches are made on DuckDB's threads."""
+    failures: list[BaseException] = []
+
+    def guarded() -> Iterator[pa.RecordBatch]:
+        # An error that passed through DuckDB would come out as text.
+        try:
+            yield from batches
+        except GeneratorExit:
+            raise
+        except BaseException as error:
+            failures.append(error)
+
+    with closing(batches):
+        yield pa.RecordBatchReader.from_batches(schema, guarded())
+    if failures:
+        raise failures[0]
+
+
 class Spool:
     """Bytes set aside: in memory, then in a nameless file that no crash can leave behind."""
 
@@ -65,8 +90,12 @@ class Spool:
     def add(self, data: Any) -> int:
         """Append a buffer, and give its offset."""
         with self._lock:
-            start = self._file.seek(self.size)
-            self.size += self._file.write(data)
+            try:
+                start = self._file.seek(self.size)
+                self.size += self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                raise StoreError(f"Cannot write a scratch file: {error.strerror}.") from error
         return start
 
     def read(self, start: int, size: int) -> bytes:

@@ -1,0 +1,3 @@
+-- Yields a level's rows.
+SELECT prefix, head, tail
+FROM $rows

@@ -1,0 +1,124 @@
+"""The step for sparse rows: each pair in a row is laid out as a number, and SQL counts those.
+
+Unnesting each row twice, to make the pairs in SQL too, takes four times as long.
+"""
+
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager
+
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.mining.blocks import Blocks, meetings
+from sqlfim.mining.levels import Index, nodes, slices, sum_before
+from sqlfim.packing import HEAD_BITS, Array, bits, nested
+from sqlfim.store.flow import mapped, scanned
+from sqlfim.store.steps import Sql, number, step
+from sqlfim.store.store import Store
+
+#: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
+_HASHED = 2**62
+#: An array is slower than a hash table when it has more cells than this for each basket.
+_CELLS_PER_BASKET = 16
+_HEADS = pa.schema({"prefix": pa.int32(), "head": pa.uint64()})
+_ROWS = _HEADS.append(pa.field("tail", pa.list_(pa.int32())))
+
+
+class Pairs:
+    """The rows of a level, some of whose itemsets are `paired` with their earlier siblings."""
+
+    def __init__(self, store: Store, rows: Sql, level: Array, paired: Array, cells: int) -> None:
+        self.store, self.cells_per_slice = store, cells
+        self.blocks = Blocks(store, rows, level, bool(paired["slot"].min() >= HEAD_BITS))
+
+    def slices(self, prefixes: Array) -> Iterator[slice]:
+        """As many at a time as can be counted in the memory for one slice."""
+        cells = self.blocks.ranks[self.blocks.numbers(prefixes)]
+        hashed = _CELLS_PER_BASKET * prefixes["count"] + HEAD_BITS
+        return slices(np.minimum(cells, hashed), self.cells_per_slice)
+
+    def count(self, prefixes: Array, floor: int) -> Array:
+        """The extensions of `prefixes` that reach `floor`. Each has its number for a slot."""
+        cells = _Cells(self.blocks, prefixes)
+        if not cells.total:
+            return nodes(count=np.zeros(0))
+        worth_an_array = min(
+            _CELLS_PER_BASKET * prefixes["count"].sum(), 1.1 * self.cells_per_slice
+        )
+        size = number(cells.total if cells.total < worth_an_array else _HASHED)
+        batches = (
+            pa.record_batch([found.ravel()], ["cell"])
+            for block in self.blocks
+            for _, found in cells.in_block(block, earlier=1)
+        )
+        with scanned(pa.schema({"cell": pa.from_numpy_dtype(cells.kind)}), batches) as pairs:
+            query = step("mining/count_pairs", pairs=pairs, cells=size, floor=floor)
+            counted = self.store.arrow(query)
+        prefix, other = cells.pairs(counted["cell"].to_numpy())
+        count = counted["count"].to_numpy()
+        return nodes(prefix=prefix, slot=other, item=self.blocks.items[other], count=count)
+
+    def project(
+        self, prefixes: Array, level: Array
+    ) -> AbstractContextManager[pa.RecordBatchReader]:
+        """The rows of `prefixes` that hold two of their extensions, which `count` gave as `level`.
+
+        Each prefix's extensions take the slots from 0, in turn. There is a tail only if needed.
+        """
+        children, child = np.unique(level["prefix"], return_inverse=True)
+        cells = _Cells(self.blocks, prefixes[children])
+        find = Index(cells.of(child, level["slot"]), cells.total).find
+        prefix_of = np.zeros(len(self.blocks.items), np.int32)
+        prefix_of[cells.numbers] = children
+        # The last slot and bit are those of a pair that is not found.
+        slots = np.append(sum_before(np.ones_like(child), child), -1).astype(np.int32)
+        head_bits = bits(slots).astype(np.min_scalar_type(bits(slots).max()))
+        schema = _ROWS if slots.max() >= HEAD_BITS else _HEADS
+
+        def rows(own: Array, found: Array) -> pa.RecordBatch:
+            heads = np.bitwise_or.reduce(head_bits.take(found))
+            sizes = np.bitwise_count(heads) if schema is _HEADS else (found >= 0).sum(axis=0)
+            useful = np.flatnonzero(sizes > 1)
+            columns = [prefix_of.take(own.take(useful)), heads.take(useful).astype(np.uint64)]
+            if schema is _ROWS:
+                tails = np.sort(slots.take(found.T[useful]))
+                columns.append(nested((tails >= HEAD_BITS).sum(axis=1), tails[tails >= HEAD_BITS]))
+            return pa.record_batch(columns, schema)
+
+        def projected(block: Array) -> pa.Table:
+            parts = [rows(own, find(found)) for own, found in cells.in_block(block, earlier=2)]
+            return pa.Table.from_batches(parts, schema).combine_chunks()
+
+        def batches() -> Generator[pa.RecordBatch, None, None]:
+            for table in mapped(projected, self.blocks, self.store.threads):
+                yield from table.to_batches()
+
+        return scanned(schema, batches())
+
+
+class _Cells:
+    """Gives each of some prefixes a cell for each earlier sibling, in one triangular range."""
+
+    def __init__(self, blocks: Blocks, prefixes: Array) -> None:
+        self.numbers = blocks.numbers(prefixes)
+        self._ends = np.cumsum(blocks.ranks[self.numbers])
+        self.total = int(self._ends.max(initial=0))
+        self.kind = np.int32 if self.total < 2**31 else np.int64
+        self._chosen = np.zeros(len(blocks.ranks), bool)
+        self._bases = np.zeros(len(blocks.ranks), self.kind)
+        self._chosen[self.numbers], self._bases[self.numbers] = True, self._ends - self.numbers
+
+    def of(self, prefix: Array, other: Array) -> Array:
+        """The cells of some of the prefixes with the siblings that have the `other` numbers."""
+        cells: Array = self._bases[self.numbers[prefix]] + other
+        return cells
+
+    def pairs(self, cells: Array) -> tuple[Array, Array]:
+        """The inverse of `of`."""
+        prefix = np.searchsorted(self._ends, cells, "right")
+        return prefix, cells - self._bases[self.numbers[prefix]]
+
+    def in_block(self, block: Array, earlier: int) -> Iterator[tuple[Array, Array]]:
+        """The prefixes' numbers in a block, some at a time, and a column of cells for each."""
+        for own, others in meetings(block, self._chosen, earlier):
+            yield own, np.add(others, self._bases.take(own), dtype=self.kind)
