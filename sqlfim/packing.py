@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 HEAD_BITS = 64
@@ -28,6 +29,12 @@ def nested(lengths: Array, values: Array | pa.Array) -> pa.ListArray:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     return pa.ListArray.from_arrays(offsets, values)
+
+
+def taken(table: Array, indices: Array) -> Array:
+    """`table[indices]`, read-only, for indices in its range. NumPy would first widen each one."""
+    values: Array = pc.take(table, indices.ravel(), boundscheck=False).to_numpy()
+    return values.reshape(indices.shape)
 
 
 def bits(codes: Array) -> Array:

@@ -11,10 +11,9 @@ from duckdb import DuckDBPyRelation
 
 from sqlfim.errors import ConflictError, NotFoundError
 from sqlfim.store.faults import translated
+from sqlfim.store.flow import ROW_GROUP
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
-
-_BATCH = 122_880  # DuckDB gives each thread a batch at a time
 
 
 class Family(ABC):
@@ -88,6 +87,6 @@ def keyed(store: Store, counts: Sql) -> Iterator[tuple[Sql, str]]:
 
 def detached(store: Store, table: pa.Table, columns: str = "*") -> DuckDBPyRelation:
     """A result that owns its rows: later changes leave them as they are, and they go with it."""
-    batches = pa.Table.from_batches(table.to_batches(_BATCH), table.schema)
+    batches = pa.Table.from_batches(table.to_batches(ROW_GROUP), table.schema)
     with translated():
         return store.duckdb.from_arrow(batches).select(columns)

@@ -26,6 +26,8 @@ _COMMENTS = re.compile(rb"(?:[@#%][^\r\n]*+[\r\n]++)*+")
 #: Such as `# Exported: 2024-01-31`, but not `#tag` or the header `# of items,product`.
 _REMARKS = re.compile(rb"(?:# [^,;\t|\r\n]*+[\r\n]++)+")
 _SAMPLE_BYTES = 1 << 15
+_CODED = pa.dictionary(pa.int32(), pa.string())
+_Kinds = dict[str, pa.DataType]
 
 
 def from_text(text: Text, options: ReadOptions, tally: Tally, threads: int | None) -> Source:
@@ -186,7 +188,10 @@ class _Delimited:
     def _table(self, plan: ReadOptions, block: bytes) -> pa.Table:
         width = len(self.header) or len(self.names)
         columns = plan.columns(self.names[:width])
-        table = self._clean_table(block, self.names[:width], columns)
+        # Coded here, since this runs on several threads.
+        coded = set(columns) - set(plan.basket) if plan.layout == "long" else set()
+        kinds = {name: _CODED if name in coded else pa.string() for name in columns}
+        table = self._clean_table(block, self.names[:width], kinds)
         if table is None:
             rows = self._rows(block, self.separator)
             if wide := next((row for row in rows if "".join(row[width:]).strip()), None):
@@ -197,23 +202,19 @@ class _Delimited:
                 )
             self.tally.add("short", sum(len(row) < width for row in rows))
             cells = {name: rest for name, *rest in zip_longest(self.names, *rows, fillvalue="")}
-            table = pa.table({name: pa.array(cells[name], pa.string()) for name in columns})
-        if plan.layout == "long":  # here, since this runs on several threads
-            coded = set(columns) - set(plan.basket)
-            arrays = [table[n].dictionary_encode() if n in coded else table[n] for n in columns]
-            return pa.table(arrays, columns)
+            table = pa.table({name: pa.array(cells[name], kinds[name]) for name in columns})
         return table
 
-    def _clean_table(self, block: bytes, header: list[str], columns: list[str]) -> pa.Table | None:
+    def _clean_table(self, block: bytes, header: list[str], kinds: _Kinds) -> pa.Table | None:
         """The fast way, or None if the block needs the lenient one."""
         from pyarrow import csv
 
         quoted, mark = b'"' in block, self.separator
-        padded = quoted and (f'{mark} "'.encode() in block or block.startswith(b' "'))
+        padded = quoted and _pads_a_quote(block, mark)
         if mark == " " or padded or (self.header and self.header_line in block):
             return None
 
-        def parse(wanted: list[str]) -> pa.Table:
+        def parse(wanted: _Kinds) -> pa.Table:
             return csv.read_csv(
                 pa.py_buffer(block),
                 csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=header),
@@ -221,20 +222,19 @@ class _Delimited:
                     delimiter=mark, quote_char=quoted and '"', ignore_empty_lines=False
                 ),
                 csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(wanted, pa.string()),
-                    include_columns=wanted,
+                    check_utf8=False, column_types=wanted, include_columns=list(wanted)
                 ),
             )
 
         try:
-            table = parse(columns)
+            table = parse(kinds)
         except (pa.ArrowInvalid, pa.ArrowKeyError):
             return None
         suspects = np.flatnonzero(first_bytes(whole(table.column(0))) <= ord(" "))
         if not len(suspects):
             return table
-        cells = (table if len(columns) == len(header) else parse(header)).take(suspects)
+        cells = table if len(kinds) == len(header) else parse(dict.fromkeys(header, pa.string()))
+        cells = cells.take(suspects)
         blank = reduce(pc.and_, (as_text(column).is_null() for column in cells.columns))
         self.tally.add("blank", blank.true_count)
         kept = np.ones(len(table), bool)
@@ -255,6 +255,14 @@ class _Delimited:
             last = last[:cut] + last[len(data) :].partition(b"\n")[2]
         if last:
             yield last
+
+
+def _pads_a_quote(block: bytes, separator: str) -> bool:
+    # Python is slow to search for bytes as common as these, so NumPy looks first.
+    codes = np.frombuffer(block, np.uint8)
+    if not ((codes[:-1] == ord(" ")) & (codes[1:] == ord('"'))).any():
+        return False
+    return f'{separator} "'.encode() in block or block.startswith(b' "')
 
 
 def _is_totals(row: dialect.Row, item_places: set[int]) -> bool:

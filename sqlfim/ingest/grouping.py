@@ -162,9 +162,10 @@ def _blanks(items: pa.Array) -> int:
     if pa.types.is_dictionary(items.type) and len(items) > len(items.dictionary):
         if not _blanks(items.dictionary):
             return int(items.null_count)
-    elif items.type == pa.string():
+        return len(items) - int(as_text(items.dictionary).is_valid().take(items.indices).true_count)
+    if items.type == pa.string():
         return int(as_text(items.filter(first_bytes(items) <= ord(" "))).null_count)
-    elif pa.types.is_integer(items.type):
+    if pa.types.is_integer(items.type):
         return int(items.null_count)
     return int(as_text(items).null_count)
 

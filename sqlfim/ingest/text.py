@@ -9,6 +9,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from sqlfim.errors import InputError, LimitError
 
 BLOCK_BYTES = 4 << 20
@@ -110,7 +112,9 @@ def _line_end(data: bytes) -> int:
 
 def _record_end(data: bytes, separator: str | None) -> int:
     end = _line_end(data)
-    if separator is None or b'"' not in data or data.count(b'"', 0, end) % 2 == 0:
+    if separator is None or b'"' not in data:
+        return end
+    if np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord('"')) % 2 == 0:
         return end
     # The odd quote opens a field that has not ended yet, or is only an inch mark inside one.
     mark = re.escape(separator)

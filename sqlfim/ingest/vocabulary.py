@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sqlfim.errors import InputError, LimitError
 from sqlfim.ingest.labels import label, whole
-from sqlfim.packing import HEAD_BITS, Array, bits, nested
+from sqlfim.packing import HEAD_BITS, Array, bits, nested, taken
 
 MAX_BASKET_LENGTH = 100_000
 #: Integers under this are looked up in an array, and not hashed.
@@ -85,19 +85,16 @@ class Vocabulary:
 
     def _look_up(self, table: Array, indices: Array, dictionary: pa.Array | None) -> Array:
         """`table[indices]`, having filled in the labels that are used for the first time."""
-        codes = table.take(indices, mode="wrap")
+        codes = taken(table, indices)
         if codes.min() > _UNSEEN:
             return codes
-        unseen = np.flatnonzero(codes == _UNSEEN)
-        missing = indices[unseen]
-        new, counts = np.unique(missing, return_counts=True)
+        new, counts = np.unique(indices[codes == _UNSEEN], return_counts=True)
         new = new[np.argsort(-counts, kind="stable")]
         spellings = new.tolist() if dictionary is None else _listed(dictionary.take(new))
         table[new] = found = [self._code(spelling) for spelling in spellings]
         if dictionary is not None:
             self._spellings.update(zip(spellings, found, strict=True))
-        codes[unseen] = table[missing]
-        return codes
+        return taken(table, indices)
 
     def _code(self, spelling: object) -> int:
         text = label(spelling)
@@ -151,8 +148,8 @@ def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array
     # One sort of (basket, code) keys orders every tail, and brings repeats together.
     shift = items.bit_length()
     kind: Any = np.uint32 if baskets << shift < 1 << 32 else np.uint64
-    keys = np.repeat(np.arange(baskets, dtype=kind) << shift, np.diff(offsets))[in_tail]
-    keys |= codes[in_tail].astype(kind)
+    keys = np.repeat(np.arange(baskets, dtype=kind) << shift, np.diff(offsets)).take(in_tail)
+    keys |= codes.take(in_tail).astype(kind)
     keys.sort()
     if (again := keys[1:] == keys[:-1]).any():
         keys = np.delete(keys, np.flatnonzero(again))

@@ -13,7 +13,7 @@ from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.flow import ahead, scanned
+from sqlfim.store.flow import ahead, in_row_groups, scanned
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
@@ -64,6 +64,7 @@ def write(
         labels = store.arrow(old.item_rows)["label"].to_pylist() if old else []
         packer = _Packer(store, Vocabulary(labels, fold_case), old)
         packer.insert(dataset, chunks)
+        pa.default_memory_pool().release_unused()  # or it would add to the next run's peak
         if not packer.total:
             raise InputError("The source holds no baskets, so nothing was loaded.")
         if old and not ids_repeat:
@@ -87,11 +88,11 @@ class _Packer:
 
     def insert(self, dataset: Dataset, chunks: Iterable[pa.Table | pa.RecordBatch]) -> None:
         threads = self.store.threads
-        with (
-            closing(ahead(chunks, threads)) as read,
-            scanned(_STORED, ahead(map(self._stored, filter(len, read)), threads)) as rows,
-        ):
-            self.store.run(step("ingest/insert_baskets", dataset_id=dataset.dataset_id, rows=rows))
+        with closing(ahead(chunks, threads)) as read:
+            packed = in_row_groups(map(self._stored, filter(len, read)))
+            with scanned(_STORED, ahead(packed, threads)) as rows:
+                dataset_id = dataset.dataset_id
+                self.store.run(step("ingest/insert_baskets", dataset_id=dataset_id, rows=rows))
 
     def _stored(self, baskets: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
         chunk, size = pa.table(baskets), len(baskets)

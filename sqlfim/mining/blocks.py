@@ -11,9 +11,9 @@ from sqlfim.store.flow import Spool, mapped
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
-ROWS_PER_BATCH = 1 << 16
-ENTRIES_PER_BLOCK = 1 << 18
-PAIRS_PER_BLOCK = 1 << 22
+ROWS_PER_BATCH = 1 << 17
+ENTRIES_PER_BLOCK = 1 << 19
+PAIRS_PER_BLOCK = 1 << 23
 
 
 class Blocks:
@@ -34,7 +34,8 @@ class Blocks:
         self._prefixes, self._width = int(prefix.max()) + 2, int(slot.max()) + 2
         self._masks = sum_by(bits(slot), prefix, self._prefixes)
         self._before = np.searchsorted(prefix, np.arange(self._prefixes)).astype(self._kind)
-        self._find = Index(self._places(level), self._prefixes * self._width).find
+        index = Index(self._places(level), self._prefixes * self._width)
+        self._number = index.mapping(np.arange(1, len(level) + 1, dtype=self._kind), missing=0)
         self._spool = Spool(store.path)
         with store.batches(step("mining/rows", rows=rows), ROWS_PER_BATCH) as batches:
             self._spooled = [
@@ -48,7 +49,7 @@ class Blocks:
             yield np.frombuffer(self._spool.read(start, size), self._kind).reshape(height, -1)
 
     def numbers(self, itemsets: Array) -> Array:
-        return self._find(self._places(itemsets)).astype(np.intp) + 1
+        return self._number(self._places(itemsets)).astype(np.intp)
 
     def _places(self, itemsets: Array) -> Array:
         places: Array = itemsets["prefix"].astype(np.int64) * self._width + itemsets["slot"]
@@ -70,7 +71,7 @@ class Blocks:
             part, order = order[:width], order[width:]
             size, head = sizes.take(part), heads.take(part)
             place = np.arange(height, dtype=sizes.dtype)[:, None]
-            block = tails.take(ends.take(part) - size + place, mode="clip")
+            block = tails.take((ends.take(part) - size).astype(np.intp) + place, mode="clip")
             block *= (place >= np.bitwise_count(head)) & (place < size)
             self._add_heads(block, prefix.take(part), head)
             blocks.append(block)
@@ -79,15 +80,14 @@ class Blocks:
     def _numbered(self, prefix: Array, tails: pa.Array) -> tuple[Array, Array]:
         """The numbers of the tails' entries that are in the level, and where each tail's end."""
         lengths, slots = flat(tails)
-        places = np.minimum(slots, self._width - 1, dtype=np.intp)
+        places = np.minimum(slots, self._width - 1)
         if prefix.any():
-            places += np.repeat(prefix * self._width, lengths)
-        found = self._find(places)
-        known = found >= 0
-        passed = np.zeros(len(found) + 1, np.int32)
+            places = places + np.repeat(prefix * self._width, lengths)
+        numbers = np.append(self._number(places), self._kind.type(1))  # so that one is known
+        known = numbers > 0
+        passed = np.zeros(len(numbers) + 1, np.int32)
         np.cumsum(known, out=passed[1:])
-        numbers = np.append(found.compress(known).astype(self._kind), self._kind.type(0)) + 1
-        return numbers, passed.take(np.cumsum(lengths)).astype(np.intp)
+        return numbers.compress(known), passed.take(np.cumsum(lengths))
 
     def _add_heads(self, block: Array, prefix: Array, heads: Array) -> None:
         """Put the number of each head's lowest bit in the first place, and so on."""

@@ -5,8 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.packing import flat, nested
-
-_BATCH = 122_880  # DuckDB's row group
+from sqlfim.store.flow import ROW_GROUP
 
 
 def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -16,8 +15,8 @@ def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArr
     rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order))
     chunks = []
-    for first in range(0, len(codes), _BATCH):
-        lengths, values = flat(codes[first : first + _BATCH])
+    for first in range(0, len(codes), ROW_GROUP):
+        lengths, values = flat(codes[first : first + ROW_GROUP])
         keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | rank.take(values)
         keys.sort()
         chunks.append(

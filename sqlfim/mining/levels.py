@@ -1,10 +1,11 @@
 """A level of the search: itemsets of one size, each a prefix and one more item."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from sqlfim.packing import Array
+from sqlfim.packing import Array, taken
 
 #: One itemset of a level. A level is sorted by prefix; those of one prefix are siblings.
 NODE = np.dtype(
@@ -105,6 +106,13 @@ class Index:
         self._table = np.full(self._mask + 1, self.MISSING, np.min_scalar_type(-len(keys) - 2))
         self._table[cells] = numbers
         self._table[cells[self._table[cells] != numbers]] = self._SHARED
+
+    def mapping(self, values: Array, missing: int) -> Callable[[Array], Array]:
+        """What gives the value of each key, in one step where it can."""
+        values = np.append(values, values.dtype.type(missing))
+        if self._direct:
+            return partial(taken, values.take(self._table))
+        return lambda wanted: values.take(self.find(wanted.ravel())).reshape(wanted.shape)
 
     def find(self, wanted: Array) -> Array:
         """Which key each of `wanted` is, or `MISSING`."""

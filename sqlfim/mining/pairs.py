@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from sqlfim.mining.blocks import Blocks, meetings
 from sqlfim.mining.levels import Index, nodes, slices, sum_before
-from sqlfim.packing import HEAD_BITS, Array, bits, nested
+from sqlfim.packing import HEAD_BITS, Array, nested
 from sqlfim.store.flow import mapped, scanned
 from sqlfim.store.steps import Sql, number, step
 from sqlfim.store.store import Store
@@ -67,26 +67,27 @@ class Pairs:
         """
         children, child = np.unique(level["prefix"], return_inverse=True)
         cells = _Cells(self.blocks, prefixes[children])
-        find = Index(cells.of(child, level["slot"]), cells.total).find
+        slots = sum_before(np.ones_like(child), child)
+        most = int(slots.max())
+        index = Index(cells.of(child, level["slot"]), cells.total)
+        slots_of = index.mapping(slots.astype(np.min_scalar_type(-most - 1)), missing=-1)
         prefix_of = np.zeros(len(self.blocks.items), np.int32)
         prefix_of[cells.numbers] = children
-        # The last slot and bit are those of a pair that is not found.
-        slots = np.append(sum_before(np.ones_like(child), child), -1).astype(np.int32)
-        head_bits = bits(slots).astype(np.min_scalar_type(bits(slots).max()))
-        schema = _ROWS if slots.max() >= HEAD_BITS else _HEADS
+        word = np.min_scalar_type(1 << min(most, HEAD_BITS - 1))
+        schema = _ROWS if most >= HEAD_BITS else _HEADS
 
-        def rows(own: Array, found: Array) -> pa.RecordBatch:
-            heads = np.bitwise_or.reduce(head_bits.take(found))
-            sizes = np.bitwise_count(heads) if schema is _HEADS else (found >= 0).sum(axis=0)
+        def rows(own: Array, slots: Array) -> pa.RecordBatch:
+            heads = np.bitwise_or.reduce(word.type(1) << slots.astype(word))
+            sizes = np.bitwise_count(heads) if schema is _HEADS else (slots >= 0).sum(axis=0)
             useful = np.flatnonzero(sizes > 1)
             columns = [prefix_of.take(own.take(useful)), heads.take(useful).astype(np.uint64)]
             if schema is _ROWS:
-                tails = np.sort(slots.take(found.T[useful]))
+                tails = np.sort(slots.T[useful]).astype(np.int32)
                 columns.append(nested((tails >= HEAD_BITS).sum(axis=1), tails[tails >= HEAD_BITS]))
             return pa.record_batch(columns, schema)
 
         def projected(block: Array) -> pa.Table:
-            parts = [rows(own, find(found)) for own, found in cells.in_block(block, earlier=2)]
+            parts = [rows(own, slots_of(found)) for own, found in cells.in_block(block, earlier=2)]
             return pa.Table.from_batches(parts, schema).combine_chunks()
 
         def batches() -> Generator[pa.RecordBatch, None, None]:

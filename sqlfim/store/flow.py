@@ -21,6 +21,9 @@ U = TypeVar("U")
 #: More readers than this would only wait for the one writer.
 MOST_THREADS = 4
 SPOOL_MEMORY = 32 << 20
+#: DuckDB stores rows in groups of this many, and gives each thread a batch at a time.
+ROW_GROUP = 122_880
+_ROW_GROUP_BYTES = 64 << 20
 
 
 def ahead(items: Iterable[T], threads: int | None) -> Generator[T, None, None]:
@@ -52,6 +55,22 @@ def mapped(
                 yield coming.popleft().result()
         while coming:
             yield coming.popleft().result()
+
+
+def in_row_groups(batches: Iterable[pa.RecordBatch]) -> Generator[pa.RecordBatch, None, None]:
+    """The same rows, a row group at a time. DuckDB copies any others again, on one thread."""
+    waiting: list[pa.RecordBatch] = []
+    rows = size = 0
+    for batch in batches:
+        while len(batch):
+            part, batch = batch[: ROW_GROUP - rows], batch[ROW_GROUP - rows :]
+            waiting.append(part)
+            rows, size = rows + len(part), size + part.nbytes
+            if rows == ROW_GROUP or size > _ROW_GROUP_BYTES:
+                yield pa.concat_batches(waiting)
+                waiting, rows, size = [], 0, 0
+    if waiting:
+        yield pa.concat_batches(waiting)
 
 
 @contextmanager
