@@ -1,5 +1,8 @@
 """The `sqlfim` command: its subcommands, and how errors become exit statuses."""
 
+import atexit
+import gc
+import os
 import sys
 
 import typer
@@ -33,6 +36,10 @@ class _WithoutPandas:
 
 def main() -> None:
     sys.meta_path.insert(0, _WithoutPandas())
+    # OpenBLAS's idle threads, and collections among the imports, would each add a tenth to a start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="sqlfim")
     except SqlfimError as error:

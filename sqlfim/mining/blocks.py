@@ -43,6 +43,9 @@ class Blocks:
                 for blocks in mapped(self._blocks, batches, store.threads)
                 for block in blocks
             ]
+        entries = sum(size for _, size, _ in self._spooled)
+        pairs = sum(size * height // 2 for _, size, height in self._spooled)
+        self.pairs_per_entry = pairs // max(entries, 1) + 1
 
     def __iter__(self) -> Iterator[Array]:
         for start, size, height in self._spooled:

@@ -58,8 +58,8 @@ class _Given(Search):
     def grow(self, prefixes: Array, found: Array) -> Array:
         found["key"] = prefixes["key"][found["prefix"]] + scatter(found["item"])
         wanted = found["count"] >= self.border_from[prefixes["root"][found["prefix"]]]
-        level = extend(prefixes, found[wanted | (self.members.find(found["key"]) >= 0)])
-        level = level[level["size"] <= self.max_size]
+        level = extend(prefixes, found.compress(wanted | (self.members.find(found["key"]) >= 0)))
+        level = level.compress(level["size"] <= self.max_size)
         level["id"], level["implied"] = self.tree.nodes + np.arange(len(level)), -1
         self.tree.add(level)
-        return self.alive(level[self.members.find(level["key"]) >= 0])
+        return self.alive(level.compress(self.members.find(level["key"]) >= 0))

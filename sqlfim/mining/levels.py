@@ -8,6 +8,7 @@ import numpy as np
 from sqlfim.packing import Array, taken
 
 #: One itemset of a level. A level is sorted by prefix; those of one prefix are siblings.
+#: `take` and `compress` copy such records several times as fast as indexing does.
 NODE = np.dtype(
     [
         ("prefix", np.int32),  # numbers its prefix, as the projected rows do

@@ -76,7 +76,7 @@ class _Frequent(Search):
         return int(self.min_counts.min(initial=NEVER))
 
     def alive(self, level: Array) -> Array:
-        return super().alive(level[level["count"] >= self.min_counts[level["root"]]])
+        return super().alive(level.compress(level["count"] >= self.min_counts[level["root"]]))
 
     def start(self, totals: Array) -> Array:
         roots = super().start(totals)
@@ -87,11 +87,11 @@ class _Frequent(Search):
     def grow(self, prefixes: Array, found: Array) -> Array:
         found = extend(prefixes, found)
         wanted = found["count"] >= self.min_counts[found["root"]]
-        level = found[wanted & (found["size"] <= self.max_size)]
+        level = found.compress(wanted & (found["size"] <= self.max_size))
         level["id"] = self.tree.nodes + np.arange(len(level))
 
         # Perfect extensions sort first among their siblings, each of which may then add them.
-        above = prefixes[level["prefix"]]
+        above = prefixes.take(level["prefix"])
         perfect = level["count"] == above["count"]
         before = sum_before(perfect.astype(np.int64), level["prefix"])
         first = level["id"] - sum_before(np.ones_like(before), level["prefix"])
@@ -100,7 +100,7 @@ class _Frequent(Search):
 
         self.tree.add(level)
         self._account(level)
-        return self.alive(level[~perfect])
+        return self.alive(level.compress(~perfect))
 
     def family(self) -> Family:
         if self.scope.top_k is not None:  # only now is it known which ties stay

@@ -18,8 +18,6 @@ from sqlfim.store.store import Store
 
 #: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
 _HASHED = 2**62
-#: An array is slower than a hash table when it has more cells than this for each basket.
-_CELLS_PER_BASKET = 16
 _HEADS = pa.schema({"prefix": pa.int32(), "head": pa.uint64()})
 _ROWS = _HEADS.append(pa.field("tail", pa.list_(pa.int32())))
 
@@ -34,29 +32,48 @@ class Pairs:
     def slices(self, prefixes: Array) -> Iterator[slice]:
         """As many at a time as can be counted in the memory for one slice."""
         cells = self.blocks.ranks[self.blocks.numbers(prefixes)]
-        hashed = _CELLS_PER_BASKET * prefixes["count"] + HEAD_BITS
-        return slices(np.minimum(cells, hashed), self.cells_per_slice)
+        return slices(np.minimum(cells, self._occurring(prefixes)), self.cells_per_slice)
 
     def count(self, prefixes: Array, floor: int) -> Array:
         """The extensions of `prefixes` that reach `floor`. Each has its number for a slot."""
         cells = _Cells(self.blocks, prefixes)
         if not cells.total:
             return nodes(count=np.zeros(0))
-        worth_an_array = min(
-            _CELLS_PER_BASKET * prefixes["count"].sum(), 1.1 * self.cells_per_slice
-        )
-        size = number(cells.total if cells.total < worth_an_array else _HASHED)
-        batches = (
-            pa.record_batch([found.ravel()], ["cell"])
-            for block in self.blocks
-            for _, found in cells.in_block(block, earlier=1)
-        )
-        with scanned(pa.schema({"cell": pa.from_numpy_dtype(cells.kind)}), batches) as pairs:
-            query = step("mining/count_pairs", pairs=pairs, cells=size, floor=floor)
-            counted = self.store.arrow(query)
+        occurring, heavy = int(self._occurring(prefixes).sum()), None
+        buckets = 1 << (8 * occurring // floor).bit_length()
+        if buckets < min(cells.total // 4, self.cells_per_slice) and occurring < 10 * cells.total:
+            # An array of all the cells would be nearly empty. Cells can share a bucket instead,
+            # and only those of the buckets that reach the floor need counts of their own.
+            heavy = np.zeros(buckets, bool)
+            heavy[self._count(cells, buckets, floor)["cell"].to_numpy()] = True
+        in_array = heavy is None and cells.total < min(occurring, 1.1 * self.cells_per_slice)
+        counted = self._count(cells, cells.total if in_array else _HASHED, floor, heavy)
         prefix, other = cells.pairs(counted["cell"].to_numpy())
         count = counted["count"].to_numpy()
         return nodes(prefix=prefix, slot=other, item=self.blocks.items[other], count=count)
+
+    def _count(
+        self, cells: "_Cells", size: int, floor: int, heavy: Array | None = None
+    ) -> pa.Table:
+        """Count the cells modulo `size`: all of them, or those of the `heavy` buckets."""
+
+        def batches() -> Generator[pa.RecordBatch, None, None]:
+            for block in self.blocks:
+                for _, matrix in cells.in_block(block, earlier=1):
+                    found = matrix.ravel()
+                    if heavy is not None:
+                        found = found.compress(heavy.take(found & len(heavy) - 1))
+                    yield pa.record_batch([found], ["cell"])
+
+        with scanned(pa.schema({"cell": pa.from_numpy_dtype(cells.kind)}), batches()) as pairs:
+            return self.store.arrow(
+                step("mining/count_pairs", pairs=pairs, cells=number(size), floor=floor)
+            )
+
+    def _occurring(self, prefixes: Array) -> Array:
+        """About how many pairs each has in the rows. A hash table needs no more cells."""
+        pairs: Array = prefixes["count"] * self.blocks.pairs_per_entry
+        return pairs
 
     def project(
         self, prefixes: Array, level: Array

@@ -60,7 +60,7 @@ class Search(ABC):
 
     def alive(self, level: Array) -> Array:
         """The part of a level that is still worth extending."""
-        alive: Array = level[level["size"] < self.max_size]
+        alive: Array = level.compress(level["size"] < self.max_size)
         return alive
 
     @abstractmethod

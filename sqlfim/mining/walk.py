@@ -139,7 +139,7 @@ class _Walk:
         rest = sum_before(bits(level["slot"]), level["prefix"])
         extensible = np.flatnonzero(rest)
         for part in slices(costs[extensible], self.rows_per_slice):
-            if len(self.search.alive(prefixes := level[extensible[part]])):
+            if len(self.search.alive(prefixes := level.take(extensible[part]))):
                 yield prefixes, rest[extensible[part]]
 
     def _count_heads(self, heads: Sql, used: int) -> Array:
@@ -152,7 +152,7 @@ class _Walk:
         slots = Index(slot_keys(level["prefix"], level["slot"]))
         sibling = slots.find(slot_keys(prefixes["prefix"][found["prefix"]], found["slot"]))
         found["item"] = level["item"][sibling]
-        return self.search.grow(prefixes, found[sibling >= 0])
+        return self.search.grow(prefixes, found.compress(sibling >= 0))
 
     def _fetch(self, query: Sql) -> Array:
         counted = self.store.arrow(query)

@@ -7,9 +7,10 @@ from importlib.resources import files
 from pathlib import Path
 
 import duckdb
-from sqlalchemy import Connection, StaticPool, create_engine
+from sqlalchemy import Connection
 
 from sqlfim.errors import LockedError, StoreError
+from sqlfim.store.dialect import wrapped
 from sqlfim.store.steps import step
 
 #: The Alembic revisions, oldest first. Listed here so that opening a current file needs no Alembic.
@@ -81,13 +82,7 @@ def _check_file(path: Path, read_only: bool) -> None:
 
 
 def _connect(path: Path | None, read_only: bool) -> Connection:
-    from duckdb_sqlalchemy import ConnectionWrapper
-
-    raw = duckdb.connect() if path is None else _wait_for(path, read_only)
-    # This pool never closes a connection of its own accord, so a result can outlive its `Database`.
-    return create_engine(
-        "duckdb://", creator=lambda: ConnectionWrapper(raw), poolclass=StaticPool
-    ).connect()
+    return wrapped(duckdb.connect() if path is None else _wait_for(path, read_only))
 
 
 def _wait_for(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
