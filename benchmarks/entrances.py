@@ -1,46 +1,61 @@
 """Start-up, and everything else that a user calls, through the API and the CLI, small and large.
 
-python benchmarks/entrances.py [BASKETS ...]
+python benchmarks/entrances.py [--only WORD] [BASKETS ...]
 """
 
+import argparse
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet as pq
 from harness import FIMI, heading, row
-from shapes import Shape, shop
+from sources import write_sources
 
 import sqlfim
 
 SQLFIM = Path(sys.executable).with_name("sqlfim")
 GROCERIES = FIMI.parent / "files" / "groceries.csv"
-SUPPORT = {"min_support": 0.005}
-#: Each is a command, its arguments and its options.
+SUPPORT = {"min_support": 0.001}
+SAMPLED = {"min_support": 0.01, "epsilon": 0.2}
+#: Each is a command, its arguments and its options. Runs are on the first dataset.
 CALLS = {
-    "load, long Parquet": ("load", ["long.parquet"], {"name": "a", "keep": "store"}),
-    "load, long CSV": ("load", ["long.csv"], {"name": "b"}),
-    "load, lists": ("load", ["lists.parquet"], {"name": "c"}),
-    "load, lines": ("load", ["lines.txt"], {"name": "d"}),
-    "append": ("load", ["lists.parquet"], {"name": "d", "append": True}),
-    "top 1,000": ("mine", [], {"dataset": "a", "top_k": 1000}),
-    "maximal": ("mine", [], {"dataset": "a", "only": "maximal"} | SUPPORT),
-    "one product": ("mine", [], {"dataset": "a", "include": "9542", "min_count": 20}),
-    "1,000 segments": ("mine", [], {"dataset": "a", "by": "store", "min_support": 0.25}),
-    "VISTA": ("mine", [], {"dataset": "a", "method": "vista", "epsilon": 0.2, "min_support": 0.02}),
-    "certified": ("mine", [], {"dataset": "a", "epsilon": 0.2} | SUPPORT),
-    "verified": ("mine", [], {"dataset": "a", "epsilon": 0.2, "verify": True} | SUPPORT),
-    "exact": ("mine", [], {"dataset": "a"} | SUPPORT),
-    "closed": ("itemsets", [], {"closed": True}),
+    "load, long Parquet": ("load", ["long.parquet"], {"name": "shop", "keep": "store"}),
+    "load, long CSV": ("load", ["long.csv"], {}),
+    "load, orders CSV": ("load", ["orders.csv"], {"time": "date", "keep": "store"}),
+    "load, shuffled Parquet": ("load", ["shuffled.parquet"], {}),
+    "load, lists in Parquet": ("load", ["lists.parquet"], {}),
+    "load, lists in CSV cells": ("load", ["cells.csv"], {}),
+    "load, JSON lines": ("load", ["records.jsonl"], {}),
+    "load, lines": ("load", ["lines.txt"], {}),
+    "load, one-hot CSV": ("load", ["flags.csv"], {}),
+    "load, categorical CSV": ("load", ["survey.csv"], {}),
+    "append": ("load", ["lists.parquet"], {"name": "lines", "append": True}),
+    "top 1,000": ("mine", [], {"top_k": 1000}),
+    "only closed": ("mine", [], {"only": "closed"} | SUPPORT),
+    "only maximal": ("mine", [], {"only": "maximal"} | SUPPORT),
+    "one product": ("mine", [], {"include": "9542", "min_count": 20}),
+    "1,000 segments": ("mine", [], {"by": "store", "min_support": 0.05}),
+    "VISTA": ("mine", [], {"method": "vista"} | SAMPLED),
+    "certified": ("mine", [], SAMPLED),
+    "certified and verified": ("mine", [], {"verify": True} | SAMPLED),
+    "exact": ("mine", [], SUPPORT),
+    "list the maximal": ("itemsets", [], {"maximal": True}),
     "rules": ("rules", [], {"min_confidence": 0.1}),
+    "export the rules": ("rules", [], {"min_confidence": 0.1, "output": "rules.csv"}),
     "recommend": ("recommend", ["7919"], {}),
     "report": ("report", [], {"output": "report.html"}),
+} | {
+    f"stream, window {window}, batches of {size:,}": (
+        "stream",
+        [f"{'first' if size < 10_000 else 'lists'}.parquet"],
+        {"name": f"{window} {size}", "window": window, "min_support": 0.02, "batch_size": size},
+    )
+    for window in (100_000, "adaptive", "cbsw")
+    for size in (1, 100, 10_000, 100_000)
 }
 
 
@@ -69,49 +84,53 @@ def start_up(folder):
         row(name, taken, taken / times[0])
 
 
-def write_sources(folder, baskets):
-    rows = pq.read_table(Shape(shop, baskets, 0).write(folder, seed=1))
-    ids = rows["basket"].to_numpy()
-    pq.write_table(rows.append_column("store", [ids % 1000]), folder / "long.parquet")
-    pyarrow.csv.write_csv(rows, folder / "long.csv")
-    offsets = np.searchsorted(ids, np.arange(baskets + 1)).astype(np.int32)
-    lists = pa.ListArray.from_arrays(offsets, rows["item"].combine_chunks())
-    pq.write_table(pa.table({"items": lists}), folder / "lists.parquet")
-    lines = pa.compute.binary_join(lists.cast(pa.list_(pa.string())), " ")
-    (folder / "lines.txt").write_text("\n".join(lines.to_pylist()))
-
-
-def through_api(db, folder, command, arguments, options):
-    started = time.perf_counter()
-    if command == "load":
-        db.load(folder / arguments[0], **options)
-    elif command == "mine":
-        db.mine(**options)
+def through_api(db, command, arguments, options):
+    started, options = time.perf_counter(), dict(options)
+    if command in ("load", "mine"):
+        getattr(db, command)(*arguments, **options)
+    elif command == "stream":
+        size = options.pop("batch_size")
+        db.stream(**options).feed(*arguments, batch_size=size)
     elif command == "report":
-        db.run().report(folder / options["output"])
+        db.run().report(options["output"])
+    elif output := options.pop("output", None):
+        db.export(getattr(db.run(), command)(**options), output)
     else:
         getattr(db.run(), command)(*arguments, **options).to_arrow_table()
     return time.perf_counter() - started
 
 
-def through_cli(folder, command, arguments, options):
+def through_cli(command, arguments, options):
     flags = [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
         for name, value in options.items()
     ]
-    return seconds(SQLFIM, command, "cli.duckdb", *arguments, *flags, cwd=folder)
+    return seconds(SQLFIM, command, "cli.duckdb", *arguments, *flags)
+
+
+def entrances(calls, sizes, seed):
+    calls = {
+        name: (command, arguments, options | {"dataset": "shop"} if command == "mine" else options)
+        for name, (command, arguments, options) in calls.items()
+    }
+    columns = []
+    for size in sizes:
+        with TemporaryDirectory() as folder, chdir(folder), sqlfim.connect("api.duckdb") as db:
+            write_sources(size, seed)
+            columns.append([through_api(db, *call) for call in calls.values()])
+            columns.append([through_cli(*call) for call in calls.values()])
+    heading("Seconds", *(f"{way}, {size:,}" for size in sizes for way in ("API", "CLI")))
+    for name, *cells in zip(calls, *columns, strict=True):
+        row(name, *cells)
 
 
 if __name__ == "__main__":
-    sizes = [int(size) for size in sys.argv[1:]] or [200_000, 2_000_000]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", type=int, default=[200_000, 2_000_000])
+    parser.add_argument("--only", default="", help="the rows whose names start so")
+    parser.add_argument("--seed", type=int, default=1)
+    asked = parser.parse_args()
     with TemporaryDirectory() as scratch:
         start_up(Path(scratch))
-    columns = []
-    for size in sizes:
-        with TemporaryDirectory() as scratch, sqlfim.connect(Path(scratch, "api.duckdb")) as db:
-            write_sources(Path(scratch), size)
-            columns.append([through_api(db, Path(scratch), *call) for call in CALLS.values()])
-            columns.append([through_cli(Path(scratch), *call) for call in CALLS.values()])
-    heading("Seconds", *(f"{way}, {size:,}" for size in sizes for way in ("API", "CLI")))
-    for name, *cells in zip(CALLS, *columns, strict=True):
-        row(name, *cells)
+    chosen = {name: call for name, call in CALLS.items() if name.startswith(asked.only)}
+    entrances(chosen, asked.sizes, asked.seed)

@@ -50,6 +50,9 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if pa.types.is_integer(values.type) or values.type in (pa.bool_(), pa.null()):
         return values.cast(pa.string())
     if pa.types.is_temporal(values.type) and not pa.types.is_duration(values.type):
+        if pa.types.is_timestamp(values.type):
+            with suppress(pa.ArrowInvalid):  # whole seconds have no zeros to cut
+                return values.cast(pa.timestamp("s", values.type.tz)).cast(pa.string())
         return pc.replace_substring_regex(values.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
     if not is_text(values.type):
         if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):

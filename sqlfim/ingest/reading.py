@@ -23,7 +23,7 @@ from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.times import TIMESTAMP, Times, local_dates
 from sqlfim.packing import spans
 from sqlfim.store.faults import translated
-from sqlfim.store.flow import Spool
+from sqlfim.store.flow import Spool, mapped
 from sqlfim.store.store import Store
 
 
@@ -106,11 +106,17 @@ class Reading:
             items = items_of(source, plan, self.tally)
             names = [f"key {place}" for place in range(len(plan.basket))]
             names += [f"kept {name}" for name in self.plan.kept]
-            for batch in filter(len, source.batches(plan)):
+
+            def rows(batch: pa.Table) -> pa.Table:
                 item = items(batch.select(plan.item_columns(batch.column_names)))
                 columns = [batch[name] for name in (*plan.basket, *plan.kept)]
-                rows = pa.table([item, *columns], ["item", *names])
-                yield _one_item_a_row(rows) if plan.layout == "long" else rows
+                table = pa.table([item, *columns], ["item", *names])
+                return _one_item_a_row(table) if plan.layout == "long" else table
+
+            quick = self.live or plan.layout in ("long", "lines")
+            yield from mapped(
+                rows, filter(len, source.batches(plan)), 1 if quick else self._threads
+            )
 
     def _grouped(self, files: Iterable[Iterable[pa.Table]], hopeful: bool) -> Iterator[pa.Table]:
         keys = len(self.plan.basket)

@@ -3,13 +3,11 @@
 import glob
 import hashlib
 import io
-import json
 import mmap
 import os
-import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -21,13 +19,13 @@ import pyarrow as pa
 from sqlfim.errors import InputError
 from sqlfim.ingest import text
 from sqlfim.ingest.delimited import from_text
+from sqlfim.ingest.json_text import from_json, is_json
 from sqlfim.ingest.options import DoubtError, ReadOptions
-from sqlfim.ingest.tables import Source, from_parquet, from_rows, from_tables
+from sqlfim.ingest.tables import Source, from_parquet, from_tables
 from sqlfim.ingest.tally import Tally
 
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARRAY_OF_ROWS = re.compile(rb"\s*\[\s*[\[{]")
 _FINGERPRINT_BYTES = 1 << 20
 
 
@@ -104,9 +102,8 @@ def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | Non
             yield from text.decoded(plain, options.encoding, file.title, file.live)
 
     content = text.Text(file.title, pieces, file.live)
-    if _is_json(content, options):
-        return _from_json(content, options, tally)
-    return from_text(content, options, tally, 1 if file.live else threads)
+    reader = from_json if is_json(content, options) else from_text
+    return reader(content, options, tally, 1 if file.live else threads)
 
 
 def _paths(path: Path) -> list[Path]:
@@ -163,46 +160,3 @@ def _sheet_as_csv(file: File, options: ReadOptions) -> bytes:
     if filled:
         csv.write_csv(filled[0].to_arrow(), written, csv.WriteOptions(include_header=False))
     return written.getvalue()
-
-
-def _is_json(content: text.Text, options: ReadOptions) -> bool:
-    if {".json", ".jsonl", ".ndjson"} & set(Path(content.title.lower()).suffixes):
-        return True
-    start = content.head.lstrip()
-    if options.separator or not start.startswith((b"[", b"{")):
-        return False
-    try:
-        return isinstance(json.loads(start.splitlines()[0]), list | dict)
-    except ValueError:
-        return start.splitlines()[0].strip() == b"["
-
-
-def _from_json(content: text.Text, options: ReadOptions, tally: Tally) -> Source:
-    """A basket or a record on each line, or one array of them."""
-    one_array = _ARRAY_OF_ROWS.match(content.head)
-
-    def rows(block: bytes) -> list[Any]:
-        lines = [block] if one_array else list(filter(bytes.strip, block.splitlines()))
-        try:
-            found: list[Any] = json.loads(b"[" + b",".join(lines) + b"]")
-        except json.JSONDecodeError as error:
-            near = error.doc[max(error.pos - 30, 1) : error.pos + 30]
-            raise InputError(f"{content.title} is not valid JSON near {near!r}.") from error
-        return found[0] if one_array else found
-
-    def tables(blocks: Iterable[bytes]) -> Iterator[pa.Table]:
-        return (from_rows(found, options) for found in map(rows, blocks) if found)
-
-    if one_array:
-        parsed = list(tables([b"".join(content.pieces())]))
-        return from_tables(content.title, parsed[:1], lambda: parsed)
-    first = list(tables([content.head]))
-    known = {name for table in first for name in table.column_names}
-
-    def checked() -> Iterator[pa.Table]:
-        for table in tables(content.blocks()):
-            if not options.item:
-                tally.add("late_field", len(set(table.column_names) - known))
-            yield table
-
-    return from_tables(content.title, first, checked)

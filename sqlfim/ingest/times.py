@@ -1,5 +1,6 @@
 """Reads a column of times, however they are spelled, and never guesses between day and month."""
 
+import re
 from contextlib import suppress
 
 import duckdb
@@ -129,7 +130,7 @@ class Times:
                 return pa.nulls(len(text), TIMESTAMP)
             milliseconds = pc.round(pc.multiply(pc.subtract(numbers, epoch), unit / 1000))
             return pc.multiply(milliseconds.cast(pa.int64()), 1000).cast(TIMESTAMP)
-        formats = [date + clock for date in _DATES.get(spelling, [spelling]) for clock in _CLOCKS]
+        formats = _formats(spelling, text)
         # A connection of its own: the store's is busy inserting what this reads.
         if (engine := self._engine) is None:
             engine = self._engine = duckdb.connect()
@@ -152,6 +153,13 @@ def local_dates(column: pa.Array) -> pa.DataType | None:
     if all_are(first, _LOCAL_DATE):
         return pa.date32()
     return TIMESTAMP if all_are(first, rf"({_LOCAL_DATE})(,? \d\d?:\d\d.*)?") else None
+
+
+def _formats(spelling: str, text: pa.Array) -> list[str]:
+    """Each one that fails costs as much as the one that fits, so only those whose marks occur."""
+    formats = [date + clock for date in _DATES.get(spelling, [spelling]) for clock in _CLOCKS]
+    absent = {mark for mark in "/-.,:T" if not pc.any(pc.match_substring(text, mark)).as_py()}
+    return [f for f in formats if absent.isdisjoint(re.sub("%-?.", "", f))] or formats[:1]
 
 
 def _numbers(text: pa.Array) -> pa.Array | None:

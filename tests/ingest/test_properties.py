@@ -96,6 +96,34 @@ def test_lists(load, seed):
         assert load(written(rows, rng)) == truth
 
 
+@pytest.mark.parametrize("early", [[1, 2], ["a", "2024-01-31"], []])
+@pytest.mark.parametrize(
+    ("late", "labels"),
+    [
+        (["2024-01-31T00:00:00"], ["2024-01-31T00:00:00"]),
+        ([2.0, 2.5, "x", True], ["2", "2.5", "True", "x"]),
+        ([2**70, None], [str(2**70)]),
+        ([None, 3], ["3"]),
+        ([None, "c"], ["c"]),
+        (None, []),
+    ],
+)
+def test_json_lines_whose_types_change(load, early, late, labels):
+    baskets = [early] * 300 + [late] + [early] * 300
+    truth = expected([early] * 300 + [labels] + [early] * 300)
+    assert load("\r\n".join(map(json.dumps, baskets)), "data.jsonl") == truth
+    records = [{"id": n, "items": basket} for n, basket in enumerate(baskets)]
+    assert load("\n".join(map(json.dumps, records)), "data.jsonl") == truth
+
+
+def test_categorical(load):
+    rng, _ = baskets_for("categorical")
+    names, answers = ["colour", "size", "note"], ["a,b", "007", "é", 'say "hi"', ""]
+    rows = [[rng.choice(answers[:4]), *rng.choices(answers, k=2)] for _ in range(300)]
+    truth = expected([f"{n}={v}" for n, v in zip(names, row, strict=True) if v] for row in rows)
+    assert load(written([names, *rows], rng), layout="categorical", header=True) == truth
+
+
 @pytest.mark.parametrize(
     ("yes", "no"), [("1", "0"), ("True", "False"), ("yes", "NO"), ("x", ""), ("3", "0.0")]
 )
