@@ -14,7 +14,6 @@ import pyarrow.csv
 import pyarrow.dataset
 import pyarrow.parquet
 from harness import timed
-from scipy.sparse import csr_matrix
 
 pa.array(np.arange(1))  # imports pandas, which would otherwise happen on someone's clock
 
@@ -26,6 +25,7 @@ def sqlfim(file, support, _algorithm=None):
     import duckdb_sqlalchemy  # noqa: F401
 
     from sqlfim import connect, ingest  # noqa: F401
+    from sqlfim.mining import selection  # noqa: F401
 
     result, columns = {}, {} if ".dat" in file else {"basket": "basket", "item": "item"}
     with TemporaryDirectory() as folder:
@@ -33,14 +33,15 @@ def sqlfim(file, support, _algorithm=None):
             db = connect(Path(folder, "benchmark.duckdb"))
             db.load(file, **columns)
         with timed(result, "mine"):
-            itemsets = db.mine(min_support=support).itemsets()
-            (answer,) = itemsets.aggregate("count(*), sum(count)").fetchall()
+            db.mine(min_support=support)
+            (answer,) = db.sql("SELECT count(*), sum(count) FROM sqlfim.itemsets").fetchall()
         db.close()
     return result | {"answer": answer}
 
 
 def rusket(file, support, algorithm):
     import rusket
+    import scipy.sparse  # noqa: F401
 
     result = {}
     with timed(result, "load"):
@@ -55,6 +56,7 @@ def rusket(file, support, algorithm):
 
 def pyfim(file, support, algorithm):
     import fim
+    import scipy.sparse  # noqa: F401
 
     gc.disable()  # it would spend most of the load looking through millions of lists
     result = {}
@@ -71,6 +73,7 @@ def pyfim(file, support, algorithm):
 
 def mlxtend(file, support, _algorithm=None):
     import pandas as pd
+    import scipy.sparse  # noqa: F401
     from mlxtend.frequent_patterns import fpgrowth
 
     result = {}
@@ -89,6 +92,8 @@ def least(support, baskets):
 
 def matrix(file):
     """The peers' loader: Arrow's readers into a SciPy matrix, which is quicker than their own."""
+    from scipy.sparse import csr_matrix
+
     if ".dat" in file:
         lines = gzip.decompress(Path(file).read_bytes()).decode().splitlines()
         lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines)))

@@ -110,9 +110,11 @@ class Index:
 
     def mapping(self, values: Array, missing: int) -> Callable[[Array], Array]:
         """What gives the value of each key, in one step where it can."""
-        values = np.append(values, values.dtype.type(missing))
         if self._direct:
-            return partial(taken, values.take(self._table))
+            table = np.full(len(self._table), missing, values.dtype)
+            table[self._keys] = values
+            return partial(taken, table)
+        values = np.append(values, values.dtype.type(missing))
         return lambda wanted: values.take(self.find(wanted.ravel())).reshape(wanted.shape)
 
     def find(self, wanted: Array) -> Array:

@@ -40,7 +40,7 @@ class Pairs:
         if not cells.total:
             return nodes(count=np.zeros(0))
         occurring, heavy = int(self._occurring(prefixes).sum()), None
-        buckets = 1 << (8 * occurring // floor).bit_length()
+        buckets = 1 << (2 * occurring // floor).bit_length()
         if buckets < min(cells.total // 4, self.cells_per_slice) and occurring < 10 * cells.total:
             # An array of all the cells would be nearly empty. Cells can share a bucket instead,
             # and only those of the buckets that reach the floor need counts of their own.

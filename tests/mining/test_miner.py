@@ -93,6 +93,17 @@ def test_agrees_with_brute_force(db, seed, every_way):
         assert counts(run.itemsets()) == brute_force(baskets, min_count, max_size)
 
 
+def test_rare_pairs_of_many_items_are_sieved(db):
+    rng = random.Random(2)
+    baskets = [rng.sample(range(1500), 4) for _ in range(4000)]
+    baskets += [basket[:3] for basket in baskets[:60] for _ in range(rng.randrange(9))]
+    db.load(baskets, name="sparse")
+    steps = []
+    db.store.trace = lambda traced: steps.append(traced.step)
+    assert counts(db.mine(min_count=6).itemsets()) == brute_force(baskets, 6)
+    assert steps.count("mining/count_pairs") == 2
+
+
 def test_prefixes_wider_than_a_head(db, every_way):
     """The rarest items have 150 frequent extensions each, at two levels in turn."""
     rng = random.Random(1)
