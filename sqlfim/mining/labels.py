@@ -10,13 +10,16 @@ from sqlfim.store.flow import ROW_GROUP
 
 def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Lists of codes as sorted lists of their `labels`, which are in the order of the codes."""
-    order = pc.sort_indices(labels).to_numpy()
+    parts = [flat(codes[first : first + ROW_GROUP]) for first in range(0, len(codes), ROW_GROUP)]
+    rank = np.zeros(len(labels), np.int64)
+    for _, values in parts:
+        rank[values] = 1
+    used = np.flatnonzero(rank)
+    order = used[pc.sort_indices(labels.take(used)).to_numpy()]
     in_order = pa.chunked_array([labels.take(order)]).combine_chunks()
-    rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order))
     chunks = []
-    for first in range(0, len(codes), ROW_GROUP):
-        lengths, values = flat(codes[first : first + ROW_GROUP])
+    for lengths, values in parts:
         keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | rank.take(values)
         keys.sort()
         chunks.append(

@@ -64,7 +64,7 @@ class _Walk:
             items = nodes(slot=np.arange(len(item_counts)), count=item_counts)
         items["item"] = items["slot"]
         scope = self.search.scope
-        items = items[~np.isin(items["item"], scope.included + scope.excluded)]
+        items = items.compress(~np.isin(items["item"], scope.included + scope.excluded))
         self._descend(rows, self.search.grow(self.search.start(totals), items), totals.sum())
 
     def count_rows(self, rows: Sql, prefixes: int) -> Array:
