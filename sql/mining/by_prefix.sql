@@ -1,4 +1,3 @@
--- Yields weighted heads, with those of each prefix together.
-SELECT prefix, head, weight
-FROM $heads
-ORDER BY prefix
+-- Yields rows with those of each prefix together.
+FROM $rows
+$order

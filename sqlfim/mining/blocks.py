@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import Index, sum_before, sum_by
+from sqlfim.mining.levels import Index, ranks, sum_by
 from sqlfim.packing import Array, bits, flat
 from sqlfim.store.flow import Spool, mapped
 from sqlfim.store.steps import Sql, step
@@ -19,22 +19,20 @@ PAIRS_PER_BLOCK = 1 << 23
 class Blocks:
     """Each column of a block is a row: the rising numbers of its itemsets, and then zeros.
 
-    The level is numbered from 1, by prefix and slot. A row is left out if it holds no pair, or,
-    with `tailed_only`, nothing in its tail.
+    The level is sorted by slot under each prefix, and numbered from 1. A row is left out if it
+    holds no pair, or, with `tailed_only`, nothing in its tail.
     """
 
     def __init__(self, store: Store, rows: Sql, level: Array, tailed_only: bool) -> None:
-        level = level.take(np.lexsort((level["slot"], level["prefix"])))
         prefix, slot = level["prefix"], level["slot"]
-        #: By number: the item, and how many siblings come before it.
-        self.items = np.append(0, level["item"])
-        self.ranks = np.append(0, sum_before(np.ones(len(level), np.int64), prefix))
+        #: By number: how many siblings come before it.
+        self.ranks = np.append(0, ranks(level))
         self._kind, self._tailed_only = np.min_scalar_type(len(level)), tailed_only
         # One more prefix and one more slot stand for all those that the level lacks.
         self._prefixes, self._width = int(prefix.max()) + 2, int(slot.max()) + 2
         self._masks = sum_by(bits(slot), prefix, self._prefixes)
         self._before = np.searchsorted(prefix, np.arange(self._prefixes)).astype(self._kind)
-        index = Index(self._places(level), self._prefixes * self._width)
+        index = Index(self._places(prefix, slot), self._prefixes * self._width)
         self._number = index.mapping(np.arange(1, len(level) + 1, dtype=self._kind), missing=0)
         self._spool = Spool(store.path)
         with store.batches(step("mining/rows", rows=rows), ROWS_PER_BATCH) as batches:
@@ -51,11 +49,11 @@ class Blocks:
         for start, size, height in self._spooled:
             yield np.frombuffer(self._spool.read(start, size), self._kind).reshape(height, -1)
 
-    def numbers(self, itemsets: Array) -> Array:
-        return self._number(self._places(itemsets)).astype(np.intp)
+    def numbers(self, prefix: Array, slot: Array) -> Array:
+        return self._number(self._places(prefix, slot)).astype(np.intp)
 
-    def _places(self, itemsets: Array) -> Array:
-        places: Array = itemsets["prefix"].astype(np.int64) * self._width + itemsets["slot"]
+    def _places(self, prefix: Array, slot: Array) -> Array:
+        places: Array = prefix.astype(np.int64) * self._width + slot
         return places
 
     def _blocks(self, rows: pa.RecordBatch) -> list[Array]:

@@ -20,8 +20,6 @@ NODE = np.dtype(
         ("parent", np.int32),  # the id of its prefix
         ("implied", np.int32),  # the id of the last perfect extension that it may add
         ("optional", np.int64),  # how many it may add
-        ("origin", np.int32),  # under bitmaps: the prefix whose bitmaps hold its rows
-        ("path", np.uint64),  # ... and the bits of the slots that it adds to that prefix
         ("count", np.int64),
         ("rows", np.int64),  # the projected rows that hold it
         ("key", np.uint64),  # a hash of its items, in any order
@@ -37,10 +35,21 @@ def nodes(**columns: Array) -> Array:
     return made
 
 
+def paired_with(level: Array, others: Array, prefix: Array, count: Array) -> Array:
+    """Extensions that add the items of the `others` in a level, each in the slot that it has."""
+    slot, item = level["slot"].take(others), level["item"].take(others)
+    return nodes(prefix=prefix, slot=slot, item=item, count=count)
+
+
 def siblings(level: Array) -> Array:
     """For each itemset, how many share its prefix. One that is alone leads no further."""
     many: Array = np.bincount(level["prefix"])[level["prefix"]]
     return many
+
+
+def ranks(level: Array) -> Array:
+    """For each itemset, how many of its siblings come before it."""
+    return sum_before(np.ones(len(level), np.int64), level["prefix"])
 
 
 def scatter(codes: Array) -> Array:

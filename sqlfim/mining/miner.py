@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from sqlfim.errors import LimitError
-from sqlfim.mining.levels import extend, sum_before, sum_by
+from sqlfim.mining.levels import extend, ranks, sum_before, sum_by
 from sqlfim.mining.search import EVERYTHING, NEVER, Scope, Search
 from sqlfim.mining.tree import multiplicity
 from sqlfim.mining.walk import explore
@@ -94,7 +94,7 @@ class _Frequent(Search):
         above = prefixes.take(level["prefix"])
         perfect = level["count"] == above["count"]
         before = sum_before(perfect.astype(np.int64), level["prefix"])
-        first = level["id"] - sum_before(np.ones_like(before), level["prefix"])
+        first = level["id"] - ranks(level)
         level["implied"] = np.where(before > 0, first + before - 1, above["implied"])
         level["optional"] = above["optional"] + before
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.mining.blocks import Blocks, meetings
-from sqlfim.mining.levels import Index, nodes, slices, sum_before
+from sqlfim.mining.levels import Index, nodes, paired_with, ranks, slices
 from sqlfim.packing import HEAD_BITS, Array, nested
 from sqlfim.store.flow import mapped, scanned
 from sqlfim.store.steps import Sql, number, step
@@ -23,19 +23,24 @@ _ROWS = _HEADS.append(pa.field("tail", pa.list_(pa.int32())))
 
 
 class Pairs:
-    """The rows of a level, some of whose itemsets are `paired` with their earlier siblings."""
+    """The rows of a level that is sorted by slot. An itemset pairs with its earlier siblings.
 
-    def __init__(self, store: Store, rows: Sql, level: Array, paired: Array, cells: int) -> None:
-        self.store, self.cells_per_slice = store, cells
-        self.blocks = Blocks(store, rows, level, bool(paired["slot"].min() >= HEAD_BITS))
+    With `tailed_only`, no itemset of the heads will be extended.
+    """
+
+    def __init__(
+        self, store: Store, rows: Sql, level: Array, tailed_only: bool, cells: int
+    ) -> None:
+        self.store, self.level, self.cells_per_slice = store, level, cells
+        self.blocks = Blocks(store, rows, level, tailed_only)
 
     def slices(self, prefixes: Array) -> Iterator[slice]:
         """As many at a time as can be counted in the memory for one slice."""
-        cells = self.blocks.ranks[self.blocks.numbers(prefixes)]
+        cells = self.blocks.ranks[self.blocks.numbers(prefixes["prefix"], prefixes["slot"])]
         return slices(np.minimum(cells, self._occurring(prefixes)), self.cells_per_slice)
 
     def count(self, prefixes: Array, floor: int) -> Array:
-        """The extensions of `prefixes` that reach `floor`. Each has its number for a slot."""
+        """The extensions of `prefixes` that reach `floor`."""
         cells = _Cells(self.blocks, prefixes)
         if not cells.total:
             return nodes(count=np.zeros(0))
@@ -49,8 +54,7 @@ class Pairs:
         in_array = heavy is None and cells.total < min(occurring, 1.1 * self.cells_per_slice)
         counted = self._count(cells, cells.total if in_array else _HASHED, floor, heavy)
         prefix, other = cells.pairs(counted["cell"].to_numpy())
-        count = counted["count"].to_numpy()
-        return nodes(prefix=prefix, slot=other, item=self.blocks.items[other], count=count)
+        return paired_with(self.level, other - 1, prefix, counted["count"].to_numpy())
 
     def _count(
         self, cells: "_Cells", size: int, floor: int, heavy: Array | None = None
@@ -78,17 +82,18 @@ class Pairs:
     def project(
         self, prefixes: Array, level: Array
     ) -> AbstractContextManager[pa.RecordBatchReader]:
-        """The rows of `prefixes` that hold two of their extensions, which `count` gave as `level`.
+        """The rows of `prefixes` that hold two of their extensions, which are `level`.
 
         Each prefix's extensions take the slots from 0, in turn. There is a tail only if needed.
         """
         children, child = np.unique(level["prefix"], return_inverse=True)
         cells = _Cells(self.blocks, prefixes[children])
-        slots = sum_before(np.ones_like(child), child)
+        slots = ranks(level)
         most = int(slots.max())
-        index = Index(cells.of(child, level["slot"]), cells.total)
+        others = self.blocks.numbers(prefixes["prefix"][level["prefix"]], level["slot"])
+        index = Index(cells.of(child, others), cells.total)
         slots_of = index.mapping(slots.astype(np.min_scalar_type(-most - 1)), missing=-1)
-        prefix_of = np.zeros(len(self.blocks.items), np.int32)
+        prefix_of = np.zeros(len(self.blocks.ranks), np.int32)
         prefix_of[cells.numbers] = children
         word = np.min_scalar_type(1 << min(most, HEAD_BITS - 1))
         schema = _ROWS if most >= HEAD_BITS else _HEADS
@@ -118,7 +123,7 @@ class _Cells:
     """Gives each of some prefixes a cell for each earlier sibling, in one triangular range."""
 
     def __init__(self, blocks: Blocks, prefixes: Array) -> None:
-        self.numbers = blocks.numbers(prefixes)
+        self.numbers = blocks.numbers(prefixes["prefix"], prefixes["slot"])
         self._ends = np.cumsum(blocks.ranks[self.numbers])
         self.total = int(self._ends.max(initial=0))
         self.kind = np.int32 if self.total < 2**31 else np.int64

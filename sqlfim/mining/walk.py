@@ -2,20 +2,31 @@
 
 A prefix's baskets are rows (prefix, head, tail), in which each possible extension has a slot: a bit
 of the head, or a code in the tail. A `Search` decides which extensions to keep. The rows decide how
-those are counted: by `Pairs` while there are tails, by `Bitmaps` while a prefix has many heads, and
+those are counted: by `Pairs` where they are sparse, by `Bitmaps` where they are many and dense, and
 by projecting the heads once they are few.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.bitmaps import Bitmaps
-from sqlfim.mining.levels import Index, nodes, siblings, slices, slot_keys, sum_before, sum_by
+from sqlfim.mining.bitmaps import Bitmaps, fit, quicker_than_pairs
+from sqlfim.mining.levels import (
+    Index,
+    nodes,
+    paired_with,
+    ranks,
+    siblings,
+    slices,
+    slot_keys,
+    sum_before,
+    sum_by,
+)
 from sqlfim.mining.pairs import Pairs
 from sqlfim.mining.search import Search
-from sqlfim.packing import HEAD_BITS, Array, bits
+from sqlfim.packing import HEAD_BITS, Array, bits, spans
 from sqlfim.store.steps import Sql, compose, joined, number, step
 from sqlfim.store.store import Store
 
@@ -29,6 +40,8 @@ BITMAP_ROWS, BITMAP_ROWS_PER_PREFIX = 20_000, 400
 #: A bitmap costs the same for every candidate, however deep. So a prefix with more extensions than
 #: this, which may lead to very many, gets merged rows of its own.
 BITMAP_EXTENSIONS = 18
+#: Rows with tails are considered for bitmaps from this many entries on.
+BITMAP_ENTRIES = 200_000
 
 
 def explore(
@@ -53,7 +66,6 @@ class _Walk:
         self.search = search
         self.rows_per_slice = min(ROWS_PER_SLICE, store.memory_per_thread // 200)
         self.pairs_per_slice = min(PAIRS_PER_SLICE, store.memory_per_thread // 50)
-        self.most_bitmap_rows = store.memory_per_thread // 50
 
     def from_roots(self, rows: Sql, totals: Array, item_counts: Array | None = None) -> None:
         if item_counts is None:
@@ -80,21 +92,49 @@ class _Walk:
         if dense or in_head.all() or self.search.scope.top_k:
             self._descend_heads(heads, _merged(rows, heads))
             paired = level[~in_head]
-        if not len(paired := self.search.alive(paired)):
-            return
-        pairs = Pairs(self.store, rows, self.search.alive(level), paired, self.pairs_per_slice)
-        for part in pairs.slices(paired):
-            self._extend_by_pairs(pairs, self.search.alive(paired[part]))
+        if len(paired := self.search.alive(paired)):
+            level = self.search.alive(level)
+            level = level.take(np.lexsort((level["slot"], level["prefix"])))
+            self._descend_pairs(rows, level, level["slot"] >= paired["slot"].min())
 
-    def _extend_by_pairs(self, pairs: Pairs, prefixes: Array) -> None:
-        """Extend itemsets by their siblings in earlier slots, and go on in slots of their own."""
-        level = self.search.grow(prefixes, pairs.count(prefixes, self.search.floor))
+    def _descend_pairs(self, rows: Sql, level: Array, paired: Array) -> None:
+        """Extend the `paired` itemsets of a level by their siblings in earlier slots."""
+        tailed_only = bool(level["slot"][paired].min() >= HEAD_BITS)
+        pairs = cache(lambda: Pairs(self.store, rows, level, tailed_only, self.pairs_per_slice))
+        dense, bitmaps = self._bitmaps_under_tails(rows, level, paired)
+        for prefixes, wide in self._extend_by_bitmaps(bitmaps, level, dense) if bitmaps else ():
+            self._project_pairs(pairs(), prefixes, wide)
+        if len(sparse := self.search.alive(level.compress(paired & ~dense))):
+            for part in pairs().slices(sparse):
+                prefixes = self.search.alive(sparse[part])
+                below = self.search.grow(prefixes, pairs().count(prefixes, self.search.floor))
+                self._project_pairs(pairs(), prefixes, below)
+
+    def _bitmaps_under_tails(
+        self, rows: Sql, level: Array, paired: Array
+    ) -> tuple[Array, Bitmaps | None]:
+        """Which of the `paired` are to be counted by bitmaps, and those bitmaps."""
+        if level["count"][paired].sum() >= BITMAP_ENTRIES:
+            sizes = self.count_rows(rows, level["prefix"].max() + 1)
+            large = sizes[level["prefix"]] >= BITMAP_ROWS_PER_PREFIX
+            dense, slots = quicker_than_pairs(level, paired & large, sizes)
+            owners = np.unique(level["prefix"][dense])
+            if dense.any() and fit(self.store, sizes[owners], len(slots)):
+                rows = step("mining/unmerged", rows=rows, prefixes=pa.table({"prefix": owners}))
+                return dense, Bitmaps(self.store, rows, slots, len(owners))
+        return np.zeros(len(level), bool), None
+
+    def _project_pairs(self, pairs: Pairs, prefixes: Array, level: Array) -> None:
+        """Go on with the extensions of `prefixes`, in rows and slots of their own."""
         many = siblings(level)
         if len(narrow := level[(many > 1) & (many <= HEAD_BITS)]):
             with pairs.project(prefixes, narrow) as rows:
                 self._descend_heads(_reslotted(narrow), step("mining/merge_all_heads", rows=rows))
-        if len(wide := level[many > HEAD_BITS]):
-            baskets = prefixes["count"][np.unique(wide["prefix"])].sum()
+        level = level[many > HEAD_BITS]
+        owners = np.unique(level["prefix"])
+        for part in slices(prefixes["count"][owners], 2 * self.rows_per_slice):
+            wide = level[np.isin(level["prefix"], owners[part])]
+            baskets = prefixes["count"][owners[part]].sum()
             with (
                 pairs.project(prefixes, wide) as rows,
                 self.store.scratch(step("mining/rows", rows=rows)) as table,
@@ -110,37 +150,50 @@ class _Walk:
             level["rows"] = np.minimum(level["count"], rows[level["prefix"]])
             level = level[level["rows"] > 0]
             least = max(BITMAP_ROWS, BITMAP_ROWS_PER_PREFIX * np.count_nonzero(rows))
-            if least <= rows.sum() <= self.most_bitmap_rows:
-                level["origin"], level["path"] = level["prefix"], bits(level["slot"])
-                self._extend_by_bitmaps(heads, Bitmaps(self.store, heads, _union(level)), level)
-            else:
+            if rows.sum() < least or not fit(self.store, rows, HEAD_BITS):
                 self._extend_by_projection(heads, level)
+                return
+            bitmaps = Bitmaps(self.store, heads, level["slot"], len(rows))
+            for prefixes, wide in self._extend_by_bitmaps(bitmaps, level, True):
+                kept = sum_by(bits(wide["slot"]), wide["prefix"], len(prefixes))
+                self._descend_heads(wide, _projected(heads, prefixes, kept))
 
-    def _extend_by_bitmaps(self, heads: Sql, bitmaps: Bitmaps, level: Array) -> None:
-        for prefixes, rest in self._slices(level, siblings(level)):
-            below = self._grow(level, prefixes, bitmaps.count(prefixes, rest, self.search.floor))
-            wide = siblings(below) > BITMAP_EXTENSIONS
-            # Extensions only get fewer, so these prefixes are still those of the heads' own level.
-            kept = sum_by(bits(below["slot"][wide]), below["prefix"][wide], len(prefixes))
-            self._descend_heads(below[wide], _projected(heads, prefixes, kept))
-            below = below[~wide]
-            below["origin"] = prefixes["origin"][below["prefix"]]
-            below["path"] = prefixes["path"][below["prefix"]] | bits(below["slot"])
-            self._extend_by_bitmaps(heads, bitmaps, below)
+    def _extend_by_bitmaps(
+        self, bitmaps: Bitmaps, level: Array, chosen: Array | bool, paths: Array | None = None
+    ) -> Iterator[tuple[Array, Array]]:
+        """Extend the `chosen` by their earlier siblings, and yield the extensions that are many.
+
+        Extensions only get fewer, so their prefixes are always of the bitmaps' own level.
+        """
+        earlier = ranks(level)
+        extensible = np.flatnonzero(earlier * chosen)
+        for part in slices(earlier[extensible], self.rows_per_slice):
+            at = extensible[part]
+            if not len(self.search.alive(prefixes := level.take(at))):
+                continue
+            above = prefixes["prefix"] if paths is None else paths[prefixes["prefix"]]
+            own = np.column_stack([above, prefixes["slot"]])
+            prefix = np.repeat(np.arange(len(at)), earlier[at])
+            other = spans(at - earlier[at], earlier[at])
+            which, counts = bitmaps.count(own, prefix, level["slot"][other], self.search.floor)
+            below = self.search.grow(
+                prefixes, paired_with(level, other[which], prefix[which], counts)
+            )
+            if (wide := siblings(below) > BITMAP_EXTENSIONS).any():
+                yield prefixes, below.compress(wide)
+            yield from self._extend_by_bitmaps(bitmaps, below.compress(~wide), True, own)
 
     def _extend_by_projection(self, heads: Sql, level: Array) -> None:
-        for prefixes, rest in self._slices(level, level["rows"]):
+        """An itemset's rows keep the bits that may extend it: those of its earlier siblings."""
+        rests = sum_before(bits(level["slot"]), level["prefix"])
+        extensible = np.flatnonzero(rests)
+        for part in slices(level["rows"][extensible], self.rows_per_slice):
+            prefixes, rest = level.take(extensible[part]), rests[extensible[part]]
+            if not len(self.search.alive(prefixes)):
+                continue
             with self.store.scratch(_projected(heads, prefixes, rest)) as rows:
                 found = self._count_heads(rows, int(np.bitwise_or.reduce(rest)))
                 self._extend_by_projection(rows, self._grow(level, prefixes, found))
-
-    def _slices(self, level: Array, costs: Array) -> Iterator[tuple[Array, Array]]:
-        """Some itemsets at a time, each with the bits that may extend it: its earlier siblings."""
-        rest = sum_before(bits(level["slot"]), level["prefix"])
-        extensible = np.flatnonzero(rest)
-        for part in slices(costs[extensible], self.rows_per_slice):
-            if len(self.search.alive(prefixes := level.take(extensible[part]))):
-                yield prefixes, rest[extensible[part]]
 
     def _count_heads(self, heads: Sql, used: int) -> Array:
         shifts = [shift for shift in range(0, HEAD_BITS, 8) if used >> shift & 255]
@@ -159,15 +212,10 @@ class _Walk:
         return nodes(**{name: counted[name].to_numpy() for name in counted.column_names})
 
 
-def _union(level: Array) -> int:
-    """The head bits that a level uses."""
-    return int(np.bitwise_or.reduce(bits(level["slot"])))
-
-
 def _reslotted(level: Array) -> Array:
     """The level as `Pairs.project` lays it out: each prefix's extensions take the slots from 0."""
     level = level.copy()
-    level["slot"] = sum_before(np.ones(len(level), np.int32), level["prefix"])
+    level["slot"] = ranks(level)
     return level
 
 

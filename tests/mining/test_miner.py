@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from oracle import brute_force, counts, random_baskets, shared
@@ -60,7 +61,9 @@ WAYS = {
             "walk.BITMAP_ROWS": 1,
             "walk.BITMAP_ROWS_PER_PREFIX": 0,
             "walk.BITMAP_EXTENSIONS": 5,
-            "bitmaps.ROWS_PER_BATCH": 90,
+            "walk.BITMAP_ENTRIES": 1,
+            "bitmaps.BITS_PER_PAIR": 5000,
+            "bitmaps.BITS_PER_BATCH": 1,
             "bitmaps.CHUNKS_PER_BATCH": 37,
             "blocks.ROWS_PER_BATCH": 150,
             "blocks.ENTRIES_PER_BLOCK": 200,
@@ -102,6 +105,25 @@ def test_rare_pairs_of_many_items_are_sieved(db):
     db.store.trace = lambda traced: steps.append(traced.step)
     assert counts(db.mine(min_count=6).itemsets()) == brute_force(baskets, 6)
     assert steps.count("mining/count_pairs") == 2
+
+
+def test_many_dense_items_are_counted_by_bitmaps(db):
+    rng = np.random.default_rng(3)
+    flags = rng.random((9000, 150)) < rng.uniform(0.25, 0.4, 150)
+    stores = np.minimum(np.arange(9000) // 3000, 1)
+    baskets = [[f"{item:03}" for item in np.flatnonzero(row)] for row in flags]
+    db.load(pa.table({"items": baskets, "store": stores}), name="survey", keep="store")
+    steps = set()
+    db.store.trace = lambda traced: steps.add(traced.step)
+    run = db.mine(min_support=0.13, by="store")
+    assert "mining/count_pairs" not in steps
+    for store in (0, 1):
+        rows = flags[stores == store].astype(float)
+        together = np.triu(rows.T @ rows)
+        assert counts(run.itemsets(segment=str(store))) == {
+            tuple(f"{item:03}" for item in sorted({a, b})): together[a, b]
+            for a, b in np.argwhere(100 * together >= 13 * len(rows))
+        }
 
 
 def test_prefixes_wider_than_a_head(db, every_way):
