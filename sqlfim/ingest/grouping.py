@@ -36,6 +36,8 @@ def basket_ids(keys: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
 
 def alike(ids: Sequence[pa.Array]) -> list[pa.Array]:
     """Arrays of ids in one type."""
+    if len({part.type for part in ids}) == 1:
+        return list(ids)
     numbers = all(pa.types.is_integer(part.type) for part in ids)
     return [part.cast(pa.int64() if numbers else pa.string()) for part in ids]
 
