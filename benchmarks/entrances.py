@@ -1,6 +1,6 @@
 """Start-up, and everything else that a user calls, through the API and the CLI, small and large.
 
-python benchmarks/entrances.py [--only WORD] [BASKETS ...]
+python benchmarks/entrances.py [--only START] [--seed N] [BASKETS ...]
 """
 
 import argparse
@@ -37,7 +37,7 @@ CALLS = {
     "top 1,000": ("mine", [], {"top_k": 1000}),
     "only closed": ("mine", [], {"only": "closed"} | SUPPORT),
     "only maximal": ("mine", [], {"only": "maximal"} | SUPPORT),
-    "one product": ("mine", [], {"include": "9542", "min_count": 20}),
+    "one product": ("mine", [], {"include": "2931", "min_count": 20}),
     "1,000 segments": ("mine", [], {"by": "store", "min_support": 0.05}),
     "VISTA": ("mine", [], {"method": "vista"} | SAMPLED),
     "certified": ("mine", [], SAMPLED),

@@ -1,34 +1,39 @@
 """Exact mining from a file to its answer, beside rusket and pyfim, each in its own process.
 
-python benchmarks/exact.py [--seed N] [generated] [large] [fimi]
+python benchmarks/exact.py [--seed N] [--rounds N] [generated] [scaling] [fimi]
 """
 
 import argparse
+from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean
 from subprocess import TimeoutExpired
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import peers
 from harness import FIMI, FIMI_HELP, heading, isolated, row
-from shapes import Shape, dense, long, shop, sparse
+from shapes import Shape, dense, long, shop, short, sparse, wide
 
 MILLION = 1_000_000
-SHAPES = {
-    "generated": [
-        Shape(sparse, 10_000, 0.005),
-        Shape(sparse, 2 * MILLION, 0.001),
-        Shape(sparse, 2 * MILLION, 0.01, "csv"),
-        Shape(long, 2 * MILLION, 0.015),
-        Shape(shop, 2 * MILLION, 0.005),
-        Shape(shop, 2 * MILLION, 0.0005, text=True),
-        Shape(shop, 2 * MILLION, 0.005, "csv", text=True, shuffled=True),
-        Shape(dense, 2 * MILLION, 0.6),
-        Shape(dense, 2 * MILLION, 0.4, text=True),
-    ],
-    "large": [Shape(shop, 20 * MILLION, 0.005)],
-}
+SHAPES = [
+    Shape(sparse, 10_000, 0.005),
+    Shape(shop, 200_000, 0.001),
+    Shape(sparse, 2 * MILLION, 0.001),
+    Shape(sparse, 2 * MILLION, 0.01, "csv"),
+    Shape(long, 2 * MILLION, 0.015),
+    Shape(shop, 2 * MILLION, 0.005),
+    Shape(shop, 2 * MILLION, 0.0005, text=True),
+    Shape(shop, 2 * MILLION, 0.005, "csv", text=True, shuffled=True),
+    Shape(dense, 2 * MILLION, 0.6),
+    Shape(dense, 2 * MILLION, 0.4, text=True),
+    Shape(wide, 2 * MILLION, 0.07),
+    Shape(short, 5 * MILLION, 0.0002, shuffled=True),
+    Shape(shop, 20 * MILLION, 0.005),
+]
+SCALED = [Shape(shop, 0, 0.001), Shape(sparse, 0, 0.002)]
 FIMI_ROWS = {
     "retail": (0.005, 0.0045, 0.0005),
     "mushroom": (0.4, 0.2, 0.1),
@@ -37,7 +42,8 @@ FIMI_ROWS = {
     "T10I4D100K": (0.01, 0.001),
 }
 RIVALS = (peers.rusket, peers.pyfim)
-MLXTEND_SECONDS = 15
+#: A peer is stopped after so long.
+PEER_SECONDS, MLXTEND_SECONDS = 60, 30
 
 
 def total(result):
@@ -45,27 +51,42 @@ def total(result):
 
 
 def cell(result):
+    if result is None:
+        return f"over {PEER_SECONDS} s"
     return f"{result['load']:.2f} + {result['mine']:.2f} s, {result['peak_mb']:,.0f} MB"
 
 
-def generated(shapes, seed):
+def attempt(*call, timeout=PEER_SECONDS):
+    with suppress(TimeoutExpired):
+        return isolated(*call, timeout=timeout)
+
+
+def race(file, support, algorithms, rounds):
+    """Our best round and each rival's. One that takes twice as long as another gets one round."""
+    calls = [(peer, file, support, name) for peer, name in zip(RIVALS, algorithms, strict=True)]
+    ours, theirs = isolated(peers.sqlfim, file, support), [attempt(*call) for call in calls]
+    assert all(result["answer"] == ours["answer"] for result in filter(None, theirs)), theirs
+    for _ in range(rounds - 1):
+        ours = min(ours, isolated(peers.sqlfim, file, support), key=total)
+        for at, result in enumerate(theirs):
+            if result and total(result) < 2 * min(map(total, filter(None, theirs))):
+                theirs[at] = min(result, isolated(*calls[at]), key=total)
+    return ours, theirs
+
+
+def generated(asked):
     heading(
         "Baskets", "Itemsets", "sqlfim", "rusket", "pyfim", "File to answer", "Mining", "Memory"
     )
     ratios = []
-    for shape in shapes:
-        with TemporaryDirectory() as folder:
-            pilot = replace(shape, baskets=min(shape.baskets, 40_000)).write(Path(folder), seed)
+    for shape in SHAPES:
+        with TemporaryDirectory() as name:
+            pilot = replace(shape, baskets=min(shape.baskets, 40_000)).write(Path(name), asked.seed)
             chosen = [peers.fastest(peer, pilot, shape.support, isolated) for peer in RIVALS]
-            file = shape.write(Path(folder), seed)
-            ours = isolated(peers.sqlfim, file, shape.support)
-            theirs = [
-                isolated(peer, file, shape.support, algorithm)
-                for peer, algorithm in zip(RIVALS, chosen, strict=True)
-            ]
-        assert all(result["answer"] == ours["answer"] for result in theirs), (ours, theirs)
-        measures = (total, lambda result: result["mine"], lambda result: result["peak_mb"])
-        better = [min(map(measure, theirs)) / measure(ours) for measure in measures]
+            file = shape.write(Path(name), asked.seed)
+            ours, theirs = race(file, shape.support, chosen, asked.rounds)
+        measures = (total, itemgetter("mine"), itemgetter("peak_mb"))
+        better = [min(map(measure, filter(None, theirs))) / measure(ours) for measure in measures]
         row(shape, ours["answer"][0], *map(cell, [ours, *theirs]), *better)
         if shape.baskets >= 2 * MILLION:
             ratios.append(better)
@@ -73,34 +94,46 @@ def generated(shapes, seed):
     row("Geometric mean, from 2 million up", *[""] * 4, *means)
 
 
-def fimi(folder):
+def scaling(asked):
+    sizes = (200_000, 2 * MILLION, 20 * MILLION)
+    heading("Baskets", *sizes, "First step", "Second step")
+    for shape in SCALED:
+        with TemporaryDirectory() as name:
+            folders = [Path(mkdtemp(dir=name)) for _ in sizes]
+            files = [
+                replace(shape, baskets=size).write(folder, asked.seed)
+                for size, folder in zip(sizes, folders, strict=True)
+            ]
+            rounds = [
+                [isolated(peers.sqlfim, file, shape.support) for file in files]
+                for _ in range(asked.rounds)
+            ]
+        best = [min(results, key=total) for results in zip(*rounds, strict=True)]
+        steps = (total(large) / total(small) for small, large in pairwise(best))
+        row(f"{shape.kind.__name__}, {shape.support:.2%}", *map(cell, best), *steps)
+
+
+def fimi(asked):
     heading("Set", "Support", "sqlfim", "Best peer", "Allowed", "mlxtend", "mlxtend / sqlfim")
     for name, supports in FIMI_ROWS.items():
-        file = folder / f"{name}.dat.gz"
+        file = asked.fimi / f"{name}.dat.gz"
         chosen = [peers.fastest(peer, file, supports[0], isolated) for peer in RIVALS]
         for support in supports:
-            ours = isolated(peers.sqlfim, file, support)
-            theirs = [
-                isolated(peer, file, support, algorithm)
-                for peer, algorithm in zip(RIVALS, chosen, strict=True)
-            ]
+            ours, theirs = race(file, support, chosen, asked.rounds)
             best = min(map(total, theirs))
-            try:
-                theirs.append(isolated(peers.mlxtend, file, support, timeout=MLXTEND_SECONDS + 2))
-                slow = total(theirs[-1]), total(theirs[-1]) / total(ours)
-            except TimeoutExpired:
-                slow = f"over {MLXTEND_SECONDS}", f"over {MLXTEND_SECONDS / total(ours):.0f}"
-            assert all(result["answer"] == ours["answer"] for result in theirs), (ours, theirs)
-            row(name, str(support), total(ours), best, 2 * best + 0.25, *slow)
+            slow = attempt(peers.mlxtend, file, support, timeout=MLXTEND_SECONDS)
+            assert not slow or slow["answer"] == ours["answer"]
+            cells = (total(slow), total(slow) / total(ours)) if slow else ("stopped", "")
+            row(name, str(support), total(ours), best, 2 * best + 0.25, *cells)
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (generated, scaling, fimi)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=[*SHAPES, "fimi"])
+    parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--fimi", type=Path, default=FIMI, help=FIMI_HELP)
-    options = parser.parse_args()
-    if shapes := [shape for part in options.parts for shape in SHAPES.get(part, [])]:
-        generated(shapes, options.seed)
-    if "fimi" in options.parts:
-        fimi(options.fimi)
+    asked = parser.parse_args()
+    for part in asked.parts:
+        parts[part](asked)

@@ -1,4 +1,4 @@
-"""Generated basket files, in long form, for the benchmarks."""
+"""Generated basket files, in long form, for the benchmarks. A seed draws the shape too."""
 
 from dataclasses import dataclass
 
@@ -14,34 +14,52 @@ CHUNK = 250_000
 
 
 def sparse(baskets, rng):
-    """IBM Quest: ten of a thousand items, none of them common."""
-    for chunk in quest(baskets, items=1000, length=10, seed=rng.integers(2**31)):
+    """IBM Quest: about ten of a thousand items, none of them common."""
+    items, length = rng.integers(800, 1300), rng.integers(8, 13)
+    for chunk in quest(baskets, items, length, seed=rng.integers(2**31)):
         yield flat(chunk["items"])
 
 
 def long(baskets, rng):
-    """IBM Quest: thirty of five thousand items."""
-    for chunk in quest(baskets, 5000, 30, pattern_length=6, seed=rng.integers(2**31)):
+    """IBM Quest: about thirty of five thousand items."""
+    items, length = rng.integers(4000, 6000), rng.integers(25, 36)
+    for chunk in quest(baskets, items, length, pattern_length=6, seed=rng.integers(2**31)):
         yield flat(chunk["items"])
 
 
-def shop(baskets, rng):
-    """Baskets of uneven lengths, over 20,000 products whose sales follow Zipf's law."""
+def shop(baskets, rng, lengths=(7, 12)):
+    """About nine of up to 20,000 products, whose sales follow Zipf's law. Lengths are uneven."""
+    items, length = rng.integers(12_000, 20_000), rng.uniform(*lengths)
     for _ in range(0, baskets, CHUNK):
-        lengths = rng.geometric(1 / 9, min(CHUNK, baskets))
-        yield lengths, (20_001 ** rng.random(lengths.sum())).astype(np.int32)
+        sizes = rng.geometric(1 / length, min(CHUNK, baskets))
+        yield sizes, (items ** rng.random(sizes.sum())).astype(np.int32)
+
+
+def short(baskets, rng):
+    """The same, with two or three products in a basket."""
+    return shop(baskets, rng, (2, 3))
 
 
 def dense(baskets, rng):
-    """Survey rows: 30 questions with three answers each, from eight kinds of respondent."""
+    """Survey rows: 30 questions with three answers each, from eight like kinds of respondent."""
     usual = np.where(rng.random((8, 30)) < 0.85, 0, rng.integers(3, size=(8, 30)))
-    noise = rng.uniform(0.01, 0.4, 30)
+    return _answers(baskets, rng, usual, 3, rng.uniform(0.01, 0.4, 30))
+
+
+def wide(baskets, rng):
+    """Survey rows: about 40 questions with five answers each, all of which are common."""
+    questions = rng.integers(35, 46)
+    usual = rng.integers(5, size=(6, questions))
+    return _answers(baskets, rng, usual, 5, rng.uniform(0.5, 1, questions))
+
+
+def _answers(baskets, rng, usual, choices, noise):
     for _ in range(0, baskets, CHUNK):
-        answers = usual[rng.integers(8, size=min(CHUNK, baskets))]
-        answers = np.where(
-            rng.random(answers.shape) < noise, rng.integers(3, size=answers.shape), answers
-        )
-        yield np.full(len(answers), 30), (answers + 3 * np.arange(30)).ravel().astype(np.int32)
+        answers = usual[rng.integers(len(usual), size=min(CHUNK, baskets))]
+        random = rng.integers(choices, size=answers.shape)
+        answers = np.where(rng.random(answers.shape) < noise, random, answers)
+        items = answers + choices * np.arange(len(noise))
+        yield np.full(len(answers), len(noise)), items.ravel().astype(np.int32)
 
 
 @dataclass(frozen=True)

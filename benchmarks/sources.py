@@ -14,6 +14,7 @@ SMALL_BATCH_SHARE = 200
 def write_sources(baskets, seed):
     """Write them to the working folder. The survey has 30 columns, or 90 as flags."""
     db = duckdb.connect()
+    db.sql("SET enable_progress_bar = false")
     db.read_parquet(str(Shape(shop, baskets, 0).write(Path(), seed))).to_view("long")
     db.sql(
         "CREATE TABLE lists AS SELECT list(item) items FROM long GROUP BY basket ORDER BY basket"

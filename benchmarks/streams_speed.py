@@ -1,7 +1,6 @@
 """A window's slide, commit included, against mining the window again with each peer.
 
 python benchmarks/streams_speed.py --support 0.001       the slide and the peers
-python benchmarks/streams_speed.py --batch-sizes         a file replayed in batches of each size
 python benchmarks/streams_speed.py --flat                memory and file size over 100 windows
 """
 
@@ -66,19 +65,6 @@ def slides(db, asked):
         print(f"{name}: {seconds:.2f} s, {len(found):,} itemsets; {ratios}", flush=True)
 
 
-def batch_sizes(db, asked):
-    print("window | baskets a second, in batches of 1, 100, 10,000 and 100,000")
-    baskets = generated(400_000, asked.seed)
-    for window in (1000, 100_000, "adaptive", "cbsw"):
-        paces = []
-        for size, total in ((1, 3000), (100, 20_000), (10_000, 200_000), (100_000, 400_000)):
-            stream = db.stream(f"{window} {size}", min_support=0.02, window=window)
-            paces.append(
-                total / timed(stream.feed, baskets[:total], batch_size=size, item="items")[0]
-            )
-        print(window, *(f"{pace:,.0f}" for pace in paces), sep=" | ", flush=True)
-
-
 def flatness(db, asked):
     """Every basket brings a label of its own too, so that the vocabulary is put to the test."""
     size = 10_000
@@ -105,7 +91,6 @@ if __name__ == "__main__":
     parser.add_argument("--slides", type=int, default=100)
     parser.add_argument("--kinds", nargs="+", default=["exact", "adaptive"])
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--batch-sizes", dest="run", action="store_const", const=batch_sizes)
     parser.add_argument("--flat", dest="run", action="store_const", const=flatness)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as room, sqlfim.connect(Path(room, "s.duckdb")) as db:

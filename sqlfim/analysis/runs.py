@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from sqlfim.analysis.family import Family
 from sqlfim.errors import ConflictError, LimitError
-from sqlfim.mining.labels import labelled
 from sqlfim.mining.search import NEVER
 from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question
@@ -67,7 +66,7 @@ class RunFamily(Family):
         skipped = [row[-1] for row in self.store.rows(self._step("store/run_segments"))]
         if np.greater(answer.skipped, skipped).any():
             raise LimitError
-        return _labelled(answer.itemsets, selection)
+        return selection.labelled(answer.itemsets)
 
     def _with_subsets(self, selection: Selection, itemsets: pa.Table | Sql) -> pa.Table:
         """Every subset is one of the `itemsets`, less some of the included items."""
@@ -77,12 +76,7 @@ class RunFamily(Family):
             if len(family) > self.question.max_itemsets:
                 raise LimitError
         unconstrained = selection.asking(replace(selection.question, include=()))
-        return _labelled(unconstrained.count(family["codes"], NEVER), selection)
+        return selection.labelled(unconstrained.count(family["codes"], NEVER))
 
     def _step(self, name: str, **arguments: object) -> Sql:
         return step(name, run_id=self.record.run_id, **arguments)
-
-
-def _labelled(itemsets: pa.Table, selection: Selection) -> pa.Table:
-    items = labelled(itemsets["codes"], selection.items["label"])
-    return itemsets.select(["root", "count"]).append_column("items", items)

@@ -9,7 +9,6 @@ import numpy as np
 
 from sqlfim.api.run import Run, percent
 from sqlfim.errors import ConflictError, ParameterError, SqlfimError, StoreError
-from sqlfim.mining.labels import labelled
 from sqlfim.mining.selection import Answer, Selection
 from sqlfim.parameters import (
     MAX_ITEMSETS,
@@ -187,8 +186,7 @@ def _carry_out(record: RunRecord, selection: Selection, sampling: Sampling | Non
 
 
 def _save(run_id: int, selection: Selection, answer: Answer) -> None:
-    items = labelled(answer.itemsets["codes"], selection.items["label"])
-    itemsets = answer.itemsets.select(["root", "count"]).append_column("items", items)
+    itemsets = selection.labelled(answer.itemsets)
     selection.store.run(step("store/save_itemsets", run_id=run_id, itemsets=itemsets))
     roots = selection.roots
     counted = np.full(len(roots), answer.counted or roots["baskets"].to_numpy())

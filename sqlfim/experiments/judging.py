@@ -7,7 +7,6 @@ from typing import Any
 import pyarrow as pa
 
 from sqlfim.errors import ParameterError
-from sqlfim.mining.labels import labelled
 from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question, Sampling, least_count
 from sqlfim.sampling.bounds import lt_bound
@@ -32,7 +31,7 @@ class Truth:
         lowest = (1 - epsilon) * selection.support
         wanted = replace(selection.question, min_support=lowest, min_count=None)
         if against is None:
-            itemsets = _labelled(selection, selection.asking(wanted).exact().itemsets)
+            itemsets = selection.labelled(selection.asking(wanted).exact().itemsets)
         else:
             _require_covers(against, wanted, lowest)
             itemsets = step("store/run_itemsets", run_id=against.run_id)
@@ -76,7 +75,7 @@ def oracle(selection: Selection, sampling: Sampling, truth: Truth, trials: int) 
             selection.store.report(f"Trying {size:,} baskets, draw {trial + 1} of {trials}")
             seed = sampling.seed + trial
             found = relaxed(selection, replace(sampling, sample_size=size, seed=seed)).itemsets
-            answer = step("experiments/supports", itemsets=_labelled(selection, found), size=size)
+            answer = step("experiments/supports", itemsets=selection.labelled(found), size=size)
             (verdict,) = selection.store.arrow(truth.judge(answer)).to_pylist()
             if not verdict["epsilon_close"]:
                 break
@@ -95,11 +94,6 @@ def oracle(selection: Selection, sampling: Sampling, truth: Truth, trials: int) 
         middle = (failing + size) // 2
         failing, size = (failing, middle) if passes(middle) else (middle, size)
     return pa.Table.from_pylist(tried)
-
-
-def _labelled(selection: Selection, itemsets: pa.Table) -> pa.Table:
-    items = labelled(itemsets["codes"], selection.items["label"])
-    return pa.table({"items": items, "count": itemsets["count"]})
 
 
 def _require_covers(run: RunRecord, wanted: Question, lowest: Fraction) -> None:

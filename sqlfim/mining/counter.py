@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from sqlfim.mining.levels import Index, extend, scatter, sum_by
+from sqlfim.mining.levels import Index, extend, keys_of, scatter
 from sqlfim.mining.search import EVERYTHING, NEVER, Scope, Search
 from sqlfim.mining.walk import explore
 from sqlfim.packing import Array, flat
@@ -31,12 +31,10 @@ def count(
     family's negative border that reach it, and a few from just past the border. Their `member` is
     NULL.
     """
-    lengths, codes = flat(family)
-    keys = sum_by(scatter(codes), np.repeat(np.arange(len(lengths)), lengths), len(lengths))
     border = np.broadcast_to(border_from, roots)
-    deepest = max(lengths.max(initial=0) + (border < NEVER).any(), len(scope.included), 1)
+    deepest = max(flat(family)[0].max(initial=0) + (border < NEVER).any(), len(scope.included), 1)
     scope = replace(scope, max_size=int(min(deepest, scope.max_size or deepest)))
-    search = _Given(np.unique(keys), border, scope)
+    search = _Given(np.unique(keys_of(family)), border, scope)
     explore(store, search, baskets, np.zeros(roots, np.int64))
     counted = search.tree.listed(np.ones(roots), search.max_size)
     members = pa.table({"codes": family, "member": np.arange(len(family), dtype=np.int32)})

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
-from sqlfim.packing import Array, taken
+from sqlfim.packing import Array, flat, taken
 
 #: One itemset of a level. A level is sorted by prefix; those of one prefix are siblings.
 #: `take` and `compress` copy such records several times as fast as indexing does.
@@ -59,6 +60,12 @@ def scatter(codes: Array) -> Array:
         mixed *= np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(29)
     return mixed
+
+
+def keys_of(itemsets: pa.Array | pa.ChunkedArray) -> Array:
+    """The key of each list of codes."""
+    lengths, codes = flat(itemsets)
+    return sum_by(scatter(codes), np.repeat(np.arange(len(lengths)), lengths), len(lengths))
 
 
 def extend(prefixes: Array, found: Array) -> Array:

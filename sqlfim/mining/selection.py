@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from sqlfim.errors import NotFoundError, ParameterError, QueryError
 from sqlfim.mining.condensed import condense
 from sqlfim.mining.counter import count
+from sqlfim.mining.labels import labelled
 from sqlfim.mining.miner import Family, mine, too_many_itemsets
 from sqlfim.mining.search import Scope
 from sqlfim.packing import Array
@@ -89,6 +90,11 @@ class Selection:
     @property
     def baskets(self) -> int:
         return int(self.roots["baskets"].to_numpy().sum())
+
+    def labelled(self, itemsets: pa.Table) -> pa.Table:
+        """(root, codes, count) as (root, count, items)."""
+        items = labelled(itemsets["codes"], self.items["label"])
+        return itemsets.select(["root", "count"]).append_column("items", items)
 
     def passing(self, rows: Sql) -> Sql:
         """Those of the dataset's `rows` that pass `--where`."""

@@ -13,10 +13,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import scatter, sum_before, sum_by
+from sqlfim.mining.levels import keys_of, sum_before
 from sqlfim.mining.miner import Family
 from sqlfim.mining.search import NEVER
-from sqlfim.packing import Array, flat, spans
+from sqlfim.packing import Array, spans
 from sqlfim.store.steps import Sql, step
 from sqlfim.streaming.tracked import by_root
 from sqlfim.streaming.window import Batches, Verdict, Window, rooted
@@ -81,9 +81,7 @@ class Exact(Window):
 
     def _tally(self, codes: pa.ChunkedArray, batch: Array, gains: Array, batches: int) -> Array:
         """Add the border's gains to its tallies. Gives how far the highest rises by each batch."""
-        sizes, items = flat(codes)
-        keys = sum_by(scatter(items), np.repeat(np.arange(len(sizes)), sizes), len(sizes))
-        cell = (keys % TALLIES).astype(np.intp)
+        cell = (keys_of(codes) % TALLIES).astype(np.intp)
         order = np.lexsort((batch, cell))
         cell, batch, gains = cell[order], batch[order], gains[order]
         before = self._tallies.max()
