@@ -30,6 +30,8 @@ class Family(ABC):
     only: str | None = None
     #: The items that every itemset holds.
     included: tuple[str, ...] = ()
+    #: Labels that differ only in case are one item.
+    folds_case = False
 
     @abstractmethod
     def stored_counts(self) -> Sql:

@@ -1,6 +1,6 @@
 """Items to offer for a basket, each with the best rule behind it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -17,6 +17,7 @@ from sqlfim.ingest.labels import as_text, label, whole
 from sqlfim.store.steps import Sql, step
 
 _UNLIMITED = 2**62
+Speller = Callable[[pa.Array], pa.Array]
 
 
 def recommend(
@@ -29,13 +30,16 @@ def recommend(
 ) -> DuckDBPyRelation:
     """For one basket, or for each in a source. Among many, an unknown item is passed over."""
     store, counts = family.store, family.within(family.counts(), segment)
+    spelled = _speller(family)
     columns = "rank, consequent[1] AS item, antecedent"
     if options or (basket := _one_basket(source)) is None:
-        baskets = _gathered(read(store, source, ReadOptions.of(**options)))
+        baskets = _gathered(read(store, source, ReadOptions.of(**options)), spelled)
         columns = f"name AS basket, {columns}"
     else:
-        family.check_items(basket)
-        baskets = _gathered([pa.table({"items": pa.array([basket], pa.list_(pa.string()))})])
+        baskets = _gathered(
+            [pa.table({"items": pa.array([basket], pa.list_(pa.string()))})], spelled
+        )
+        family.check_items(basket := baskets["items"][0].as_py())
         counts = step("analysis/near_basket", counts=counts, basket=basket)
     # There are no more such rules than entries in the itemsets, which have a limit of their own.
     question = replace(question, max_consequent=1, max_rules=_UNLIMITED)
@@ -53,12 +57,26 @@ def recommend(
         return presented(family, itemsets, rows, columns)
 
 
-def _gathered(chunks: Iterable[pa.Table]) -> pa.Table:
+def _speller(family: Family) -> Speller:
+    """What gives labels in the case that the data has them, if it was loaded with --fold-case."""
+    if not family.folds_case:
+        return as_text
+    known = {item.casefold(): item for item in family.known_items() or ()}
+
+    def spelled(labels: pa.Array) -> pa.Array:
+        coded = as_text(labels).dictionary_encode()
+        stored = [known.get(item.casefold(), item) for item in coded.dictionary.to_pylist()]
+        return pa.array(stored, pa.string()).take(coded.indices)
+
+    return spelled
+
+
+def _gathered(chunks: Iterable[pa.Table], spelled: Speller) -> pa.Table:
     """(id, items, name): the labels as they are stored, and each basket's own id or its number."""
     lists, names = [], []
     for chunk in chunks:
         items = whole(chunk["items"])
-        lists.append(pa.LargeListArray.from_arrays(items.offsets, as_text(items.values)))
+        lists.append(pa.LargeListArray.from_arrays(items.offsets, spelled(items.values)))
         if "basket" in chunk.column_names:
             names.append(as_text(chunk["basket"]))
     items = pa.chunked_array(lists, pa.large_list(pa.string()))

@@ -8,8 +8,9 @@ from sqlfim.store.store import Store
 class StreamFamily(Family):
     """The present itemsets of a stream, which later batches do not change."""
 
-    def __init__(self, store: Store, name: str, estimated: bool) -> None:
+    def __init__(self, store: Store, name: str, estimated: bool, folds_case: bool) -> None:
         self.store, self.name, self.estimated = store, name, estimated
+        self.folds_case = folds_case
         present = store.arrow(step("analysis/stream_listing", name=name))
         self.listing = compose("$present", present=present)
         self.roots = store.arrow(self._step("analysis/stream_roots", name=name))

@@ -190,7 +190,9 @@ class StreamResults(Results):
 
     @property
     def _family(self) -> Family:
-        return StreamFamily(self.store, self.name, self.estimated)
+        return StreamFamily(
+            self.store, self.name, self.estimated, bool(self.settings().get("fold_case"))
+        )
 
     def _subject(self) -> "Subject":
         from sqlfim.analysis.report import Subject

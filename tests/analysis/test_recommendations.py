@@ -70,6 +70,17 @@ def test_each_segment_has_its_own_ranking(mined):
     assert run.recommend("a", segment="y").select("item").fetchall() == [("c",)]
 
 
+def test_baskets_are_folded_as_the_data_was(db):
+    baskets = [["Tea", "Milk"], ["Tea", "Milk", "Jam"], ["Tea", "Milk", "Jam"]]
+    db.load(baskets, name="baskets", fold_case=True)
+    stream = db.stream("live", min_support=0.5, window=10, fold_case=True)
+    stream.push(baskets)
+    for result in (db.mine(min_count=2), stream):
+        assert result.recommend(["TEA", "milk"]).select("item").fetchall() == [("Jam",)]
+        many = result.recommend([["tea", "MILK", "rum"], ["JAM", "Tea"]])
+        assert many.select("basket, item").fetchall() == [("1", "Jam"), ("2", "Milk")]
+
+
 def test_the_command_recommends_and_corrects(path):
     with sqlfim.connect(path) as db:
         db.load([["milk", "eggs"]], name="baskets")
