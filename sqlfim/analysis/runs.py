@@ -30,8 +30,8 @@ class RunFamily(Family):
         self.store, self.record, self.select = store, record, select
         self.question = Question.of(**record.settings["question"])
         self.only, self.included = self.question.only, self.question.include
-        self._dataset = next(iter(Dataset.all(store, dataset_id=record.dataset_id)), None)
-        self.folds_case = bool(self._dataset and self._dataset.settings.get("fold_case"))
+        datasets = Dataset.all(store, dataset_id=record.dataset_id)
+        self.folds_case = any(dataset.settings.get("fold_case") for dataset in datasets)
         self.listing = self._step("analysis/run_listing")
         self.roots = store.arrow(self._step("analysis/run_roots", recounted=not record.has_subsets))
 
@@ -42,9 +42,9 @@ class RunFamily(Family):
         return self.stored_counts() if self.record.has_subsets else self._recounted
 
     def known_items(self) -> list[str] | None:
-        if self._dataset is None:
-            return None
-        return [label for _, label, _ in self.store.rows(self._dataset.item_rows)]
+        for dataset in Dataset.all(self.store, dataset_id=self.record.dataset_id):
+            return [label for _, label, _ in self.store.rows(dataset.item_rows)]
+        return None
 
     @cached_property
     def _recounted(self) -> Sql:
