@@ -173,6 +173,6 @@ def _refusing(title: str) -> Iterator[None]:
     """Raise what the libraries raise over a bad source as an `InputError`."""
     try:
         yield
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise InputError(f"Cannot read {title}: {cause.rstrip('.')}.") from error

@@ -1,6 +1,7 @@
 """A level's rows as matrices, in which the pairs of thousands of rows are one array operation."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from sqlfim.store.store import Store
 ROWS_PER_BATCH = 1 << 17
 ENTRIES_PER_BLOCK = 1 << 19
 PAIRS_PER_BLOCK = 1 << 23
+LONG_ROW = 1000
 
 
 class Blocks:
@@ -41,13 +43,25 @@ class Blocks:
                 for blocks in mapped(self._blocks, batches, store.threads)
                 for block in blocks
             ]
-        entries = sum(size for _, size, _ in self._spooled)
-        pairs = sum(size * height // 2 for _, size, height in self._spooled)
-        self.pairs_per_entry = pairs // max(entries, 1) + 1
+        #: By number: about how many pairs it makes with those before it in a row.
+        self.pairs = self._pairs(np.append(0, level["count"]))
 
     def __iter__(self) -> Iterator[Array]:
+        return starmap(self._read, self._spooled)
+
+    def _read(self, start: int, size: int, height: int) -> Array:
+        return np.frombuffer(self._spool.read(start, size), self._kind).reshape(height, -1)
+
+    def _pairs(self, counts: Array) -> Array:
+        """By the average row, but for the very long ones, which rare items may be in alone."""
+        entries, pairs, in_long = 1, 0, np.zeros(len(counts), np.int64)
         for start, size, height in self._spooled:
-            yield np.frombuffer(self._spool.read(start, size), self._kind).reshape(height, -1)
+            if height < LONG_ROW:
+                entries, pairs = entries + size, pairs + size * height // 2
+            else:
+                np.add.at(in_long, self._read(start, size, height), np.arange(height)[:, None])
+        estimate: Array = counts * (pairs // entries + 1) + in_long
+        return estimate
 
     def numbers(self, prefix: Array, slot: Array) -> Array:
         return self._number(self._places(prefix, slot)).astype(np.intp)

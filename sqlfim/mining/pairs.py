@@ -36,15 +36,16 @@ class Pairs:
 
     def slices(self, prefixes: Array) -> Iterator[slice]:
         """As many at a time as can be counted in the memory for one slice."""
-        cells = self.blocks.ranks[self.blocks.numbers(prefixes["prefix"], prefixes["slot"])]
-        return slices(np.minimum(cells, self._occurring(prefixes)), self.cells_per_slice)
+        numbers = self.blocks.numbers(prefixes["prefix"], prefixes["slot"])
+        cells = np.minimum(self.blocks.ranks, self.blocks.pairs)  # in an array, or a hash table
+        return slices(cells[numbers], self.cells_per_slice)
 
     def count(self, prefixes: Array, floor: int) -> Array:
         """The extensions of `prefixes` that reach `floor`."""
         cells = _Cells(self.blocks, prefixes)
         if not cells.total:
             return nodes(count=np.zeros(0))
-        occurring, heavy = int(self._occurring(prefixes).sum()), None
+        occurring, heavy = int(self.blocks.pairs[cells.numbers].sum()), None
         buckets = 1 << (2 * occurring // floor).bit_length()
         if buckets < min(cells.total // 4, self.cells_per_slice) and occurring < 10 * cells.total:
             # An array of all the cells would be nearly empty. Cells can share a bucket instead,
@@ -73,11 +74,6 @@ class Pairs:
             return self.store.arrow(
                 step("mining/count_pairs", pairs=pairs, cells=number(size), floor=floor)
             )
-
-    def _occurring(self, prefixes: Array) -> Array:
-        """About how many pairs each has in the rows. A hash table needs no more cells."""
-        pairs: Array = prefixes["count"] * self.blocks.pairs_per_entry
-        return pairs
 
     def project(
         self, prefixes: Array, level: Array

@@ -80,7 +80,9 @@ class _Walk:
         self._descend(rows, self.search.grow(self.search.start(totals), items), totals.sum())
 
     def count_rows(self, rows: Sql, prefixes: int) -> Array:
+        """The rows of each of the first so many prefixes."""
         sizes = self._fetch(step("mining/count_rows", rows=rows))
+        sizes = sizes[sizes["prefix"] < prefixes]
         return sum_by(sizes["count"], sizes["prefix"], prefixes)
 
     def _descend(self, rows: Sql, level: Array, baskets: int) -> None:

@@ -112,8 +112,11 @@ class Store:
     @contextmanager
     def batches(self, sql: Sql, rows: int) -> Iterator["pa.RecordBatchReader"]:
         """The query's rows as they are made. Nothing else may run during the block."""
-        with self._executing(sql) as connection:
-            yield connection.sql(sql.text, params=dict(sql.values)).to_arrow_reader(rows)
+        with (
+            self._executing(sql) as connection,
+            connection.sql(sql.text, params=dict(sql.values)).to_arrow_reader(rows) as reader,
+        ):
+            yield reader
 
     def relation(self, sql: Sql) -> DuckDBPyRelation:
         """A lazy result for the user. The Arrow data that it reads is kept until the close."""

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from sqlfim.errors import InputError
+
 pytestmark = pytest.mark.usefixtures("small_batches")
 
 AWKWARD = ["007", "7", "1e5", "NA", "a,b", 'say "hi"', "two\nlines", "é", "x y", "=1+1", "[red]"]
@@ -114,6 +116,11 @@ def test_json_lines_whose_types_change(load, early, late, labels):
     assert load("\r\n".join(map(json.dumps, baskets)), "data.jsonl") == truth
     records = [{"id": n, "items": basket} for n, basket in enumerate(baskets)]
     assert load("\n".join(map(json.dumps, records)), "data.jsonl") == truth
+
+
+def test_json_with_half_a_character_is_refused(load):
+    with pytest.raises(InputError, match="surrogates"):
+        load('["a"]\n["\\ud83d"]', "data.jsonl")
 
 
 def test_categorical(load):

@@ -67,6 +67,7 @@ WAYS = {
             "bitmaps.CHUNKS_PER_BATCH": 37,
             "blocks.ROWS_PER_BATCH": 150,
             "blocks.ENTRIES_PER_BLOCK": 200,
+            "blocks.LONG_ROW": 5,
         },
         "count_bitmaps",
     ),
@@ -111,6 +112,7 @@ def test_many_dense_items_are_counted_by_bitmaps(db):
     rng = np.random.default_rng(3)
     flags = rng.random((9000, 150)) < rng.uniform(0.25, 0.4, 150)
     stores = np.minimum(np.arange(9000) // 3000, 1)
+    flags[-1], stores[-1] = False, 2  # a last segment with nothing to extend
     baskets = [[f"{item:03}" for item in np.flatnonzero(row)] for row in flags]
     db.load(pa.table({"items": baskets, "store": stores}), name="survey", keep="store")
     steps = set()
@@ -124,6 +126,19 @@ def test_many_dense_items_are_counted_by_bitmaps(db):
             tuple(f"{item:03}" for item in sorted({a, b})): together[a, b]
             for a, b in np.argwhere(100 * together >= 13 * len(rows))
         }
+
+
+def test_an_interrupt_among_the_batches_leaves_the_database_usable(db, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    db.generate(300_000)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as caught:
+        patch.setattr("sqlfim.mining.blocks.ROWS_PER_BATCH", 1000)
+        patch.setattr("sqlfim.mining.blocks.Blocks._blocks", interrupt)
+        db.mine(min_support=0.02)
+    assert db.mine(min_support=0.02).status == "finished"
+    assert caught.traceback  # held until now, as a notebook holds it
 
 
 def test_prefixes_wider_than_a_head(db, every_way):
