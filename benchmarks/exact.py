@@ -44,6 +44,7 @@ FIMI_ROWS = {
 RIVALS = (peers.rusket, peers.pyfim)
 #: A peer is stopped after so long.
 PEER_SECONDS, MLXTEND_SECONDS = 60, 30
+IMPORT_SECONDS = 3
 
 
 def total(result):
@@ -61,17 +62,33 @@ def attempt(*call, timeout=PEER_SECONDS):
         return isolated(*call, timeout=timeout)
 
 
-def race(file, support, algorithms, rounds):
-    """Our best round and each rival's. One that takes twice as long as another gets one round."""
-    calls = [(peer, file, support, name) for peer, name in zip(RIVALS, algorithms, strict=True)]
-    ours, theirs = isolated(peers.sqlfim, file, support), [attempt(*call) for call in calls]
-    assert all(result["answer"] == ours["answer"] for result in filter(None, theirs)), theirs
-    for _ in range(rounds - 1):
-        ours = min(ours, isolated(peers.sqlfim, file, support), key=total)
-        for at, result in enumerate(theirs):
-            if result and total(result) < 2 * min(map(total, filter(None, theirs))):
-                theirs[at] = min(result, isolated(*calls[at]), key=total)
-    return ours, theirs
+def race(file, support, pilot, rounds):
+    """Our best round, and each rival's.
+
+    A rival runs the algorithm that does best on the `pilot` file. The leading rival tries its
+    other one too, and only what is within twice the leader's time runs again.
+    """
+    results = {}
+    for peer in RIVALS:
+        algorithm = peers.fastest(peer, pilot, support, isolated)
+        results[peer, algorithm] = attempt(peer, file, support, algorithm)
+    leader, _ = ahead = min(filter(results.get, results), key=lambda key: total(results[key]))
+    for algorithm in set(peers.ALGORITHMS[leader.__name__]) - {ahead[1]}:
+        seconds = total(results[ahead]) + IMPORT_SECONDS
+        results[leader, algorithm] = attempt(leader, file, support, algorithm, timeout=seconds)
+    results = {key: result for key, result in results.items() if result}
+    results[peers.sqlfim, None] = ours = isolated(peers.sqlfim, file, support)
+    assert all(result["answer"] == ours["answer"] for result in results.values()), results
+    close = 2 * total(results[ahead])
+    again = [key for key in results if key[0] is peers.sqlfim or total(results[key]) < close]
+    for peer, algorithm in again * (rounds - 1):
+        result = isolated(peer, file, support, algorithm)
+        results[peer, algorithm] = min(results[peer, algorithm], result, key=total)
+
+    def best(peer):
+        return min((results[key] for key in results if key[0] is peer), key=total, default=None)
+
+    return best(peers.sqlfim), list(map(best, RIVALS))
 
 
 def generated(asked):
@@ -81,10 +98,10 @@ def generated(asked):
     ratios = []
     for shape in SHAPES:
         with TemporaryDirectory() as name:
-            pilot = replace(shape, baskets=min(shape.baskets, 40_000)).write(Path(name), asked.seed)
-            chosen = [peers.fastest(peer, pilot, shape.support, isolated) for peer in RIVALS]
+            small = replace(shape, baskets=min(shape.baskets, 40_000))
+            pilot = small.write(Path(mkdtemp(dir=name)), asked.seed)
             file = shape.write(Path(name), asked.seed)
-            ours, theirs = race(file, shape.support, chosen, asked.rounds)
+            ours, theirs = race(file, shape.support, pilot, asked.rounds)
         measures = (total, itemgetter("mine"), itemgetter("peak_mb"))
         better = [min(map(measure, filter(None, theirs))) / measure(ours) for measure in measures]
         row(shape, ours["answer"][0], *map(cell, [ours, *theirs]), *better)
@@ -117,9 +134,8 @@ def fimi(asked):
     heading("Set", "Support", "sqlfim", "Best peer", "Allowed", "mlxtend", "mlxtend / sqlfim")
     for name, supports in FIMI_ROWS.items():
         file = asked.fimi / f"{name}.dat.gz"
-        chosen = [peers.fastest(peer, file, supports[0], isolated) for peer in RIVALS]
         for support in supports:
-            ours, theirs = race(file, support, chosen, asked.rounds)
+            ours, theirs = race(file, support, file, asked.rounds)
             best = min(map(total, theirs))
             slow = attempt(peers.mlxtend, file, support, timeout=MLXTEND_SECONDS)
             assert not slow or slow["answer"] == ours["answer"]
