@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from sqlfim.errors import ParameterError
 from sqlfim.packing import Array
 from sqlfim.store.datasets import Dataset
+from sqlfim.store.flow import in_row_groups
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
@@ -37,7 +38,7 @@ def scale(
             yield from original.take(order).append_column("position", [positions]).to_batches()
 
     schema = original.schema.append(pa.field("position", pa.int64()))
-    rows = pa.RecordBatchReader.from_batches(schema, shuffled())
+    rows = pa.RecordBatchReader.from_batches(schema, in_row_groups(shuffled()))
     with store.transaction():
         dataset = Dataset.claim(store, name, replace, kept=source.kept)
         store.run(step("experiments/insert_copies", dataset_id=dataset.dataset_id, rows=rows))
