@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -39,8 +39,11 @@ def _batches(url: str, table: str | None, query: str | None) -> Iterator[pa.Reco
             raise ParameterError("--query must be a SELECT.")
         names = list(result.keys())
         kinds: list[pa.DataType | None] = [None] * len(names)
-        for part in result.partitions(BATCH):
-            columns = list(map(_column, names, zip(*part, strict=True), kinds))
+        # Rows that were held for a whole batch would keep the garbage collector busy.
+        fetched = iter(result.yield_per(BATCH))
+        while cells := list(chain.from_iterable(islice(fetched, BATCH))):
+            by_column = (cells[at :: len(names)] for at in range(len(names)))
+            columns = list(map(_column, names, by_column, kinds))
             kinds = [column.type for column in columns]
             yield pa.record_batch(columns, names)
 
