@@ -30,8 +30,6 @@ class Family(ABC):
     only: str | None = None
     #: The items that every itemset holds.
     included: tuple[str, ...] = ()
-    #: Labels that differ only in case are one item.
-    folds_case = False
 
     @abstractmethod
     def stored_counts(self) -> Sql:
@@ -44,6 +42,10 @@ class Family(ABC):
     @abstractmethod
     def known_items(self) -> list[str] | None:
         """Every label in the data, frequent or not, if that can still be told."""
+
+    @abstractmethod
+    def folds_case(self) -> bool:
+        """Whether labels that differ only in case are one item."""
 
     def check_items(self, items: Iterable[str]) -> None:
         """Refuse a misspelt item, which would otherwise pass for one that is merely rare."""

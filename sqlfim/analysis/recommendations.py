@@ -59,7 +59,7 @@ def recommend(
 
 def _speller(family: Family) -> Speller:
     """What gives labels in the case that the data has them, if it was loaded with --fold-case."""
-    if not family.folds_case:
+    if not family.folds_case():
         return as_text
     known = {item.casefold(): item for item in family.known_items() or ()}
 

@@ -30,8 +30,6 @@ class RunFamily(Family):
         self.store, self.record, self.select = store, record, select
         self.question = Question.of(**record.settings["question"])
         self.only, self.included = self.question.only, self.question.include
-        datasets = Dataset.all(store, dataset_id=record.dataset_id)
-        self.folds_case = any(dataset.settings.get("fold_case") for dataset in datasets)
         self.listing = self._step("analysis/run_listing")
         self.roots = store.arrow(self._step("analysis/run_roots", recounted=not record.has_subsets))
 
@@ -42,9 +40,16 @@ class RunFamily(Family):
         return self.stored_counts() if self.record.has_subsets else self._recounted
 
     def known_items(self) -> list[str] | None:
-        for dataset in Dataset.all(self.store, dataset_id=self.record.dataset_id):
+        for dataset in self._datasets():
             return [label for _, label, _ in self.store.rows(dataset.item_rows)]
         return None
+
+    def folds_case(self) -> bool:
+        return any(dataset.settings.get("fold_case") for dataset in self._datasets())
+
+    def _datasets(self) -> list[Dataset]:
+        """The run's dataset, unless it has been dropped."""
+        return Dataset.all(self.store, dataset_id=self.record.dataset_id)
 
     @cached_property
     def _recounted(self) -> Sql:

@@ -10,7 +10,7 @@ class StreamFamily(Family):
 
     def __init__(self, store: Store, name: str, estimated: bool, folds_case: bool) -> None:
         self.store, self.name, self.estimated = store, name, estimated
-        self.folds_case = folds_case
+        self._folds_case = folds_case
         present = store.arrow(step("analysis/stream_listing", name=name))
         self.listing = compose("$present", present=present)
         self.roots = store.arrow(self._step("analysis/stream_roots", name=name))
@@ -21,6 +21,9 @@ class StreamFamily(Family):
     def known_items(self) -> list[str] | None:
         labels = self.store.rows(step("analysis/stream_labels", name=self.name))
         return [label for (label,) in labels]
+
+    def folds_case(self) -> bool:
+        return self._folds_case
 
     def _step(self, name: str, /, **arguments: object) -> Sql:
         return step(name, listing=self.listing, estimated=self.estimated, **arguments)

@@ -174,6 +174,7 @@ class StreamResults(Results):
     """The part of `Stream` that reads its present itemsets."""
 
     name: str
+    _folds_case: bool
 
     @property
     @abstractmethod
@@ -190,9 +191,7 @@ class StreamResults(Results):
 
     @property
     def _family(self) -> Family:
-        return StreamFamily(
-            self.store, self.name, self.estimated, bool(self.settings().get("fold_case"))
-        )
+        return StreamFamily(self.store, self.name, self.estimated, self._folds_case)
 
     def _subject(self) -> "Subject":
         from sqlfim.analysis.report import Subject

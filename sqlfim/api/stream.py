@@ -38,7 +38,7 @@ class Stream(StreamResults):
         self.store, self.name = store, record.name
         self._writer = Writer(store, record)
         self._settings = Settings.of(**record.settings)
-        self.window = self._settings.window
+        self.window, self._folds_case = self._settings.window, self._settings.fold_case
         self.min_support = float(self._settings.min_support)
 
     @property
