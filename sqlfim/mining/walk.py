@@ -168,11 +168,7 @@ class _Walk:
         Extensions only get fewer, so their prefixes are always of the bitmaps' own level.
         """
         earlier = ranks(level)
-        extensible = np.flatnonzero(earlier * chosen)
-        for part in slices(earlier[extensible], self.rows_per_slice):
-            at = extensible[part]
-            if not len(self.search.alive(prefixes := level.take(at))):
-                continue
+        for at, prefixes in self._slices(level, earlier * chosen, earlier):
             above = prefixes["prefix"] if paths is None else paths[prefixes["prefix"]]
             own = np.column_stack([above, prefixes["slot"]])
             prefix = np.repeat(np.arange(len(at)), earlier[at])
@@ -188,14 +184,17 @@ class _Walk:
     def _extend_by_projection(self, heads: Sql, level: Array) -> None:
         """An itemset's rows keep the bits that may extend it: those of its earlier siblings."""
         rests = sum_before(bits(level["slot"]), level["prefix"])
-        extensible = np.flatnonzero(rests)
-        for part in slices(level["rows"][extensible], self.rows_per_slice):
-            prefixes, rest = level.take(extensible[part]), rests[extensible[part]]
-            if not len(self.search.alive(prefixes)):
-                continue
-            with self.store.scratch(_projected(heads, prefixes, rest)) as rows:
-                found = self._count_heads(rows, int(np.bitwise_or.reduce(rest)))
+        for at, prefixes in self._slices(level, rests, level["rows"]):
+            with self.store.scratch(_projected(heads, prefixes, rests[at])) as rows:
+                found = self._count_heads(rows, int(np.bitwise_or.reduce(rests[at])))
                 self._extend_by_projection(rows, self._grow(level, prefixes, found))
+
+    def _slices(self, level: Array, wanted: Array, costs: Array) -> Iterator[tuple[Array, Array]]:
+        """The `wanted` itemsets, some at a time, after their places in the level."""
+        places = np.flatnonzero(wanted)
+        for part in slices(costs[places], self.rows_per_slice):
+            if len(self.search.alive(prefixes := level.take(places[part]))):
+                yield places[part], prefixes
 
     def _count_heads(self, heads: Sql, used: int) -> Array:
         shifts = [shift for shift in range(0, HEAD_BITS, 8) if used >> shift & 255]

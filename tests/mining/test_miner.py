@@ -108,7 +108,10 @@ def test_rare_pairs_of_many_items_are_sieved(db):
     assert steps.count("mining/count_pairs") == 2
 
 
-def test_many_dense_items_are_counted_by_bitmaps(db):
+@pytest.mark.parametrize("in_many_batches", [False, True])
+def test_many_dense_items_are_counted_by_bitmaps(db, monkeypatch, in_many_batches):
+    if in_many_batches:
+        monkeypatch.setattr("sqlfim.mining.bitmaps.BITS_PER_BATCH", 1)
     rng = np.random.default_rng(3)
     flags = rng.random((9000, 150)) < rng.uniform(0.25, 0.4, 150)
     stores = np.minimum(np.arange(9000) // 3000, 1)
