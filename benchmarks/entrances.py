@@ -1,6 +1,6 @@
 """Start-up, and everything else that a user calls, through the API and the CLI, small and large.
 
-python benchmarks/entrances.py [--only START] [--seed N] [BASKETS ...]
+python benchmarks/entrances.py [--seed N] [BASKETS ...]
 """
 
 import argparse
@@ -108,10 +108,10 @@ def through_cli(command, arguments, options):
     return seconds(SQLFIM, command, "cli.duckdb", *arguments, *flags)
 
 
-def entrances(calls, sizes, seed):
+def entrances(sizes, seed):
     calls = {
         name: (command, arguments, options | {"dataset": "shop"} if command == "mine" else options)
-        for name, (command, arguments, options) in calls.items()
+        for name, (command, arguments, options) in CALLS.items()
     }
     columns = []
     for size in sizes:
@@ -127,10 +127,8 @@ def entrances(calls, sizes, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[200_000, 2_000_000])
-    parser.add_argument("--only", default="", help="the rows whose names start so")
     parser.add_argument("--seed", type=int, default=1)
     asked = parser.parse_args()
     with TemporaryDirectory() as scratch:
         start_up(Path(scratch))
-    chosen = {name: call for name, call in CALLS.items() if name.startswith(asked.only)}
-    entrances(chosen, asked.sizes, asked.seed)
+    entrances(asked.sizes, asked.seed)

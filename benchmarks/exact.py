@@ -131,7 +131,7 @@ def scaling(asked):
 
 
 def fimi(asked):
-    heading("Set", "Support", "sqlfim", "Best peer", "Allowed", "mlxtend", "mlxtend / sqlfim")
+    heading("Set", "Support", "sqlfim", "Best peer", "Aim", "mlxtend", "mlxtend / sqlfim")
     for name, supports in FIMI_ROWS.items():
         file = asked.fimi / f"{name}.dat.gz"
         for support in supports:
