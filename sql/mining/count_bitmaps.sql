@@ -1,8 +1,13 @@
 -- Yields the count of each candidate: the rows that its prefix's bitmap shares with its item's.
--- The modulo changes no number: it tells the planner their range, so that it counts in an array.
+-- DuckDB joins by array only on a plain column, and counts in one only where it knows the range,
+-- which is all that the modulo is for.
+WITH wanted AS (
+    SELECT *, place + "offset" AS item_place
+    FROM $prefixes
+    JOIN $candidates USING (prefix)
+)
 SELECT candidate % $size AS candidate, sum(($shared) * prefixes.weight)::BIGINT AS count
-FROM $prefixes AS prefixes
-JOIN $candidates USING (prefix)
-JOIN $items AS items ON items.place = prefixes.place + slot
+FROM wanted AS prefixes
+JOIN $items AS items ON items.place = item_place
 GROUP BY 1
 HAVING count >= $floor

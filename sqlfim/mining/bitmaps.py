@@ -4,7 +4,9 @@ A bitmap is cut into chunks. A row goes into one chunk for each binary digit of 
 all the rows of a chunk weigh the same.
 """
 
+from collections.abc import Generator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +18,8 @@ from sqlfim.store.steps import Sql, number, step
 from sqlfim.store.store import Store
 
 BITS_PER_BATCH = 1 << 24
+#: Bits are set as bytes first, and so many stay in the processor's cache.
+BITS_AT_ONCE = 1 << 21
 CHUNKS_PER_BATCH = 1 << 12
 #: A pair that is laid out and counted costs as much as this many bits of a bitmap.
 BITS_PER_PAIR = 100
@@ -24,12 +28,11 @@ BITS_PER_PAIR = 100
 _WORDS = [f"word_{place}" for place in range(8)]
 _CHUNK = 128 * len(_WORDS)
 _HUGEINT = pa.opaque(pa.binary(16), "hugeint", "DuckDB")
-_PREFIXES = pa.schema(
-    {"prefix": pa.int64(), "place": pa.int64(), "weight": pa.float64()}
-    | dict.fromkeys(_WORDS, _HUGEINT)
-)
+_ITEMS = pa.schema(dict.fromkeys(_WORDS, _HUGEINT) | {"place": pa.int64()})
+_PREFIXES = pa.schema([*_ITEMS, ("prefix", pa.int64()), ("weight", pa.float64())])
 # Floats hold these sums exactly, and add twice as fast as integers, which check for overflow.
 _SHARED = Sql(" + ".join(f"bit_count(prefixes.{w} & items.{w})::FLOAT" for w in _WORDS))
+_Batches = Generator[pa.RecordBatch, None, None]
 
 
 def quicker_than_pairs(level: Array, paired: Array, rows: Array) -> tuple[Array, Array]:
@@ -47,10 +50,7 @@ def fit(store: Store, rows: Array, slots: int) -> bool:
 
 
 class Bitmaps:
-    """Some `slots` of rows (prefix, head, weight), which also have a tail if any slot lies there.
-
-    A chunk of a slot's bitmap has a place: the chunk's number times the slots, plus the slot's.
-    """
+    """Some `slots` of rows (prefix, head, weight). If any lies in a tail, every weight is 1."""
 
     def __init__(self, store: Store, rows: Sql, slots: Array, prefix_count: int) -> None:
         self._store, self._slots = store, np.unique(slots)
@@ -58,42 +58,37 @@ class Bitmaps:
         size = max(BITS_PER_BATCH // max(len(self._slots), HEAD_BITS), _CHUNK)
         with store.batches(step("mining/by_prefix", rows=rows, order=order), size) as batches:
             parts = mapped(partial(_transposed, slots=self._slots), batches, store.threads)
-            prefixes, self._weights, self._words = map(np.concatenate, zip(*parts, strict=True))
-        self._chunks, self._sizes = np.argsort(prefixes, kind="stable"), np.bincount(prefixes)
-        places = np.flatnonzero(self._words.any(axis=1))
-        self._items = pa.table([places, *_columns(self._words[places])], ["place", *_WORDS])
+            prefixes, weights, filled, words = zip(*parts, strict=True)
+        self._prefixes, self._weights = np.concatenate(prefixes), np.concatenate(weights)
+        self._chunks = np.argsort(self._prefixes, kind="stable")
+        self._sizes = np.bincount(self._prefixes)
+        self._words = np.concatenate([np.zeros((1, _CHUNK // 64), np.uint64), *chain(*words)])
+        #: By chunk and slot: which of the words it has. All the empty ones share the first.
+        self._at = np.concatenate(filled).astype(np.intp)
+        self._at *= self._at.cumsum().reshape(self._at.shape)
 
     def count(self, paths: Array, prefix: Array, slot: Array, floor: int) -> tuple[Array, Array]:
         """Which candidates, each a `prefix` and one more `slot`, reach `floor`; and their counts.
 
         A prefix is a row of `paths`: one of the prefixes of the rows, and the slots added to it.
         """
-        origins, firsts, many = np.unique(paths[:, 0], return_index=True, return_counts=True)
-        paths, slot = self._slots.searchsorted(paths[:, 1:]), self._slots.searchsorted(slot)
-        candidates = {"candidate": np.arange(len(slot)), "prefix": prefix, "slot": slot}
-        edges = np.append(0, np.cumsum(self._sizes[origins] * many))
-        first_chunks = (np.cumsum(self._sizes) - self._sizes)[origins]
-
-        def bitmaps(start: int) -> pa.RecordBatch:
-            """Some of the prefixes' own bitmaps, a chunk of all at a time, to stay in the cache."""
-            at = np.arange(start, min(start + CHUNKS_PER_BATCH, edges[-1]))
-            origin = np.searchsorted(edges, at, "right") - 1
-            chunk, owner = np.divmod(at - edges.take(origin), many.take(origin))
-            chunk = self._chunks.take(chunk + first_chunks.take(origin))
-            owner += firsts.take(origin)
-            place = chunk * len(self._slots)
-            held = self._words.take(place + paths.take(owner, axis=0).T, axis=0)
-            words = _columns(np.bitwise_and.reduce(held))
-            return pa.record_batch([owner, place, self._weights.take(chunk), *words], _PREFIXES)
-
-        batches = (bitmaps(start) for start in range(0, edges[-1], CHUNKS_PER_BATCH))
-        with scanned(_PREFIXES, batches) as own, self._store.joining_in_order():
+        # The items' bitmaps that are needed take consecutive places, which DuckDB joins unhashed.
+        needed = np.zeros((len(self._sizes), len(self._slots)), bool)
+        needed[wanted := (paths[prefix, 0], self._slots.searchsorted(slot))] = True
+        offset = needed.cumsum(axis=1)[wanted] - 1
+        sizes = needed.sum(axis=1).take(self._prefixes)
+        with (
+            scanned(_PREFIXES, self._of_prefixes(paths, np.cumsum(sizes) - sizes)) as prefixes,
+            scanned(_ITEMS, self._of_items(self._at[needed[self._prefixes]])) as items,
+            self._store.joining_in_order(),
+        ):
+            candidates = {"candidate": np.arange(len(slot)), "prefix": prefix, "offset": offset}
             counted = self._store.arrow(
                 step(
                     "mining/count_bitmaps",
-                    prefixes=own,
+                    prefixes=prefixes,
                     candidates=pa.table(candidates),
-                    items=self._items,
+                    items=items,
                     shared=_SHARED,
                     size=number(len(slot)),
                     floor=floor,
@@ -101,32 +96,70 @@ class Bitmaps:
             )
         return counted["candidate"].to_numpy(), counted["count"].to_numpy()
 
+    def _of_items(self, at: Array) -> _Batches:
+        filled = np.flatnonzero(at)
+        for start in range(0, len(filled), CHUNKS_PER_BATCH):
+            places = filled[start : start + CHUNKS_PER_BATCH]
+            words = _columns(self._words.take(at.take(places), axis=0))
+            yield pa.record_batch([*words, places], _ITEMS)
+
+    def _of_prefixes(self, paths: Array, first_places: Array) -> _Batches:
+        """The prefixes' own bitmaps, a chunk of all at a time, to stay in the cache."""
+        origins, firsts, many = np.unique(paths[:, 0], return_index=True, return_counts=True)
+        paths = self._slots.searchsorted(paths[:, 1:])
+        edges = np.append(0, np.cumsum(self._sizes[origins] * many))
+        first_chunks = (np.cumsum(self._sizes) - self._sizes)[origins]
+        for start in range(0, edges[-1], CHUNKS_PER_BATCH):
+            row = np.arange(start, min(start + CHUNKS_PER_BATCH, edges[-1]))
+            origin = np.searchsorted(edges, row, "right") - 1
+            chunk, owner = np.divmod(row - edges.take(origin), many.take(origin))
+            chunk = self._chunks.take(chunk + first_chunks.take(origin))
+            owner += firsts.take(origin)
+            held = self._at.take(chunk * len(self._slots) + paths.take(owner, axis=0).T)
+            words = _columns(np.bitwise_and.reduce(self._words.take(held, axis=0)))
+            columns = [*words, first_places.take(chunk), owner, self._weights.take(chunk)]
+            yield pa.record_batch(columns, _PREFIXES)
+
 
 def _columns(words: Array) -> list[pa.Array]:
     columns = np.ascontiguousarray(words.view(np.complex128).T)  # NumPy's only type of 128 bits
     return [pa.Array.from_buffers(_HUGEINT, len(words), [None, pa.py_buffer(c)]) for c in columns]
 
 
-def _transposed(rows: pa.RecordBatch, slots: Array) -> tuple[Array, Array, Array]:
-    """Each chunk's prefix and weight, and the words of each place."""
+def _transposed(rows: pa.RecordBatch, slots: Array) -> tuple[Array, Array, Array, list[Array]]:
+    """Each chunk's prefix and weight, which of its slots are filled, and the words of those."""
     prefixes, weights, row, bit = _chunked(rows["prefix"].to_numpy(), rows["weight"].to_numpy())
-    words = np.empty((len(prefixes), len(slots), _CHUNK // 8), np.uint8)
-    heads = np.zeros(len(words) * _CHUNK, np.uint64)
-    heads[bit] = rows["head"].to_numpy().take(row)
-    by_byte = np.ascontiguousarray(heads.view(np.uint8).reshape(-1, 8).T)
-    in_head = slots.searchsorted(HEAD_BITS)
-    for at, slot in enumerate(slots[:in_head].tolist()):
-        words[:, at] = np.packbits(by_byte[slot // 8] & 1 << slot % 8).reshape(len(words), -1)
-    if len(in_tail := slots[in_head:]):
-        lengths, entries = flat(rows["tail"].take(row))
-        # One more line of flags takes the entries of all the other slots.
-        flags = np.zeros((len(in_tail) + 1, len(heads)), bool)
-        starts = np.full(in_tail[-1] + 2, len(in_tail) * len(heads))
-        starts[in_tail] = np.arange(len(in_tail)) * len(heads)
-        flags.ravel()[starts.take(entries, mode="clip") + np.repeat(bit, lengths)] = True
-        packed = np.packbits(flags[:-1]).reshape(len(in_tail), len(words), -1)
-        words[:, in_head:] = packed.swapaxes(0, 1)
-    return prefixes, weights, words.view(np.uint64).reshape(-1, _CHUNK // 64)
+    filled, words = np.empty((len(prefixes), len(slots)), bool), []
+    heads, many = rows["head"].to_numpy(), max(BITS_AT_ONCE // _CHUNK // max(len(slots), 32), 1)
+    for first in range(0, len(prefixes), many):
+        chunks = filled[first : first + many]
+        start, end = bit.searchsorted([first * _CHUNK, (first + many) * _CHUNK])
+        tails = rows["tail"][start:end] if slots[-1] >= HEAD_BITS else None
+        own = bit[start:end] - first * _CHUNK
+        flags = _flags(heads.take(row[start:end]), tails, own, len(chunks) * _CHUNK, slots)
+        packed = np.packbits(flags, axis=1).view(np.uint64).reshape(len(slots), len(chunks), -1)
+        chunks[:] = packed.any(axis=2).T
+        words.append(packed.swapaxes(0, 1)[chunks])
+    return prefixes, weights, filled, words
+
+
+def _flags(heads: Array, tails: pa.Array | None, bit: Array, size: int, slots: Array) -> Array:
+    """A line of `size` bytes for each slot, which are not 0 at the `bit` of each row that has it."""
+    # One more line takes the entries of all the other slots. Lines that were a power of two
+    # apart would compete for the cache.
+    flags, spread = np.empty((len(slots) + 1, size + 64), np.uint8), np.zeros(size + 64, np.uint64)
+    spread[bit] = heads
+    by_byte = np.ascontiguousarray(spread.view(np.uint8).reshape(-1, 8).T)
+    in_head = slots[slots < HEAD_BITS].astype(np.uint8)
+    np.bitwise_and(by_byte[in_head // 8], 1 << in_head[:, None] % 8, out=flags[: len(in_head)])
+    if tails is not None:
+        flags[len(in_head) :] = 0
+        lengths, entries = flat(tails)
+        lines = np.full(slots[-1] + 2, len(slots))
+        lines[slots] = np.arange(len(slots))
+        places = (lines * len(spread)).take(entries, mode="clip") + np.repeat(bit, lengths)
+        flags.ravel()[places] = 1
+    return flags[:-1, :size]
 
 
 def _chunked(prefix: Array, weight: Array) -> tuple[Array, ...]:

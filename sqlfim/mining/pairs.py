@@ -13,7 +13,7 @@ from sqlfim.mining.blocks import Blocks, meetings
 from sqlfim.mining.levels import Index, nodes, paired_with, ranks, slices
 from sqlfim.packing import HEAD_BITS, Array, nested
 from sqlfim.store.flow import mapped, scanned
-from sqlfim.store.steps import Sql, number, step
+from sqlfim.store.steps import Sql, compose, number, step
 from sqlfim.store.store import Store
 
 #: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
@@ -70,10 +70,11 @@ class Pairs:
                         found = found.compress(heavy.take(found & len(heavy) - 1))
                     yield pa.record_batch([found], ["cell"])
 
+        # DuckDB counts in an array only where it knows the range: from a modulo, or a short type.
+        short = cells.kind == np.uint16 and size >= cells.total
+        cell = Sql("cell") if short else compose("cell % $size", size=number(size))
         with scanned(pa.schema({"cell": pa.from_numpy_dtype(cells.kind)}), batches()) as pairs:
-            return self.store.arrow(
-                step("mining/count_pairs", pairs=pairs, cells=number(size), floor=floor)
-            )
+            return self.store.arrow(step("mining/count_pairs", pairs=pairs, cell=cell, floor=floor))
 
     def project(
         self, prefixes: Array, level: Array
@@ -122,9 +123,9 @@ class _Cells:
         self.numbers = blocks.numbers(prefixes["prefix"], prefixes["slot"])
         self._ends = np.cumsum(blocks.ranks[self.numbers])
         self.total = int(self._ends.max(initial=0))
-        self.kind = np.int32 if self.total < 2**31 else np.int64
+        self.kind = np.min_scalar_type(max(self.total, 2**8))
         self._chosen = np.zeros(len(blocks.ranks), bool)
-        self._bases = np.zeros(len(blocks.ranks), self.kind)
+        self._bases = np.zeros(len(blocks.ranks), np.int64)
         self._chosen[self.numbers], self._bases[self.numbers] = True, self._ends - self.numbers
 
     def of(self, prefix: Array, other: Array) -> Array:
@@ -134,10 +135,11 @@ class _Cells:
 
     def pairs(self, cells: Array) -> tuple[Array, Array]:
         """The inverse of `of`."""
-        prefix = np.searchsorted(self._ends, cells, "right")
+        prefix = np.searchsorted(self._ends, cells := cells.astype(np.int64), "right")
         return prefix, cells - self._bases[self.numbers[prefix]]
 
     def in_block(self, block: Array, earlier: int) -> Iterator[tuple[Array, Array]]:
         """The prefixes' numbers in a block, some at a time, and a column of cells for each."""
+        bases = self._bases.astype(self.kind)  # those below 0 wrap around, and so do the sums
         for own, others in meetings(block, self._chosen, earlier):
-            yield own, np.add(others, self._bases.take(own), dtype=self.kind)
+            yield own, np.add(others, bases.take(own), dtype=self.kind, casting="unsafe")
