@@ -42,6 +42,11 @@ def bits(codes: Array) -> Array:
     return np.uint64(1) << codes.astype(np.uint64)
 
 
+def by_byte(heads: Array) -> Array:
+    """A row for each byte of the heads, from the lowest. A bit is far quicker to test there."""
+    return np.ascontiguousarray(heads.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8).T)
+
+
 def spans(starts: Array, lengths: Array) -> Array:
     """The ranges [start, start + length), end to end."""
     ends = np.cumsum(lengths)

@@ -77,7 +77,7 @@ def distinct(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
     for chunk in chunks:
         seen.append(whole(chunk["basket"]))
         if len(seen) == 1:  # most scattered sources show it at once
-            _check_distinct(seen)
+            _check_distinct([seen[0][: 1 << 16]])
         yield chunk
     _check_distinct(seen)
 

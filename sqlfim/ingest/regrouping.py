@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sqlfim.ingest.grouping import alike, basket_ids, baskets
 from sqlfim.ingest.labels import as_text, whole
@@ -92,12 +91,15 @@ class Numbering:
         places = np.subtract(keys, self._low, dtype=np.int64)
         found: Array = self._table.take(places)
         if len(unseen := np.flatnonzero(found < 0)):
-            missing = places[unseen]
-            new = pc.unique(missing).to_numpy()
+            # The table holds each new key's first row for a moment, counted back from the end.
+            missing, rows = places.take(unseen), np.arange(-len(unseen), 0, dtype=np.int32)
+            np.minimum.at(self._table, missing, rows)
+            firsts = self._table.take(missing)
+            new = missing.compress(is_first := firsts == rows)
             self._table[new] = np.arange(self.size, self.size + len(new))
+            found[unseen] = is_first.cumsum(dtype=np.int32).take(firsts) + (self.size - 1)
             self._values.append(pa.array(new + self._low).cast(values.type))
             self.size += len(new)
-            found[unseen] = self._table[missing]
         return found
 
 

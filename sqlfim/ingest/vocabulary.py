@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sqlfim.errors import InputError, LimitError
 from sqlfim.ingest.labels import label, whole
-from sqlfim.packing import HEAD_BITS, Array, bits, nested, taken
+from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, nested, taken
 
 MAX_BASKET_LENGTH = 100_000
 #: Integers under this are looked up in an array, and not hashed.
@@ -18,7 +18,6 @@ SMALL_INTEGERS = 1 << 24
 PIECE = 1 << 17
 
 _NO_ITEM, _UNSEEN = -1, -2
-_BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 
 
 class Vocabulary:
@@ -119,8 +118,8 @@ class Vocabulary:
         self.empty_baskets += len(sizes) - int(np.count_nonzero(sizes))
         self.repeats += int(entries - sizes.sum())
         counts = np.bincount(tails, minlength=max(len(self.labels), HEAD_BITS))
-        for byte, values in enumerate(heads.astype("<u8").view(np.uint8).reshape(-1, 8).T):
-            counts[8 * byte : 8 * byte + 8] = np.bincount(values, minlength=256) @ _BYTE_BITS
+        held = (byte & 1 << bit for byte in by_byte(heads) for bit in range(8))
+        counts[:HEAD_BITS] = list(map(np.count_nonzero, held))
         counts[: len(self.counts)] += self.counts
         self.counts = counts[: len(self.labels)]
 
@@ -140,18 +139,19 @@ def _listed(values: pa.Array) -> list[Any]:
 
 def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array]:
     """Each basket's head and the length of its tail, and the tails end to end."""
-    offsets = offsets - offsets[0]
-    baskets, filled = len(offsets) - 1, np.flatnonzero(np.diff(offsets))
-    heads = np.zeros(baskets, np.uint64)
-    heads[filled] = np.bitwise_or.reduceat(bits(codes), offsets[filled])
-    in_tail = np.flatnonzero(codes >= HEAD_BITS)
+    offsets, sizes = offsets - offsets[0], np.diff(offsets)
+    heads, filled = np.zeros(len(sizes), np.uint64), np.flatnonzero(sizes > 0)
+    heads[filled] = np.bitwise_or.reduceat(bits(codes), offsets.take(filled))
+    in_tail, lengths = np.flatnonzero(codes >= HEAD_BITS), sizes - np.bitwise_count(heads)
+    if lengths.sum() > len(in_tail):  # for blanks, or repeats in a head
+        lengths = np.diff(in_tail.searchsorted(offsets))
     # One sort of (basket, code) keys orders every tail, and brings repeats together.
     shift = items.bit_length()
-    kind: Any = np.uint32 if baskets << shift < 1 << 32 else np.uint64
-    keys = np.repeat(np.arange(baskets, dtype=kind) << shift, np.diff(offsets)).take(in_tail)
+    kind: Any = np.uint32 if len(sizes) << shift < 1 << 32 else np.uint64
+    keys = np.repeat(np.arange(len(sizes), dtype=kind) << shift, lengths)
     keys |= codes.take(in_tail).astype(kind)
     keys.sort()
-    if (again := keys[1:] == keys[:-1]).any():
-        keys = np.delete(keys, np.flatnonzero(again))
-    lengths = np.bincount((keys >> shift).astype(np.intp), minlength=baskets)
+    if len(again := np.flatnonzero(keys[1:] == keys[:-1])):
+        np.subtract.at(lengths, keys.take(again) >> shift, 1)
+        keys = np.delete(keys, again)
     return heads, lengths, (keys & ((1 << shift) - 1)).astype(np.int32)

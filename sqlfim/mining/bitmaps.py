@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.mining.levels import ranks, sum_before
-from sqlfim.packing import HEAD_BITS, Array, flat, spans
+from sqlfim.packing import HEAD_BITS, Array, by_byte, flat, spans
 from sqlfim.store.flow import mapped, scanned
 from sqlfim.store.steps import Sql, number, step
 from sqlfim.store.store import Store
@@ -144,14 +144,15 @@ def _transposed(rows: pa.RecordBatch, slots: Array) -> tuple[Array, Array, Array
 
 
 def _flags(heads: Array, tails: pa.Array | None, bit: Array, size: int, slots: Array) -> Array:
-    """A line of `size` bytes for each slot, which are not 0 at the `bit` of each row that has it."""
+    """For each slot, `size` bytes that are not 0 at the `bit` of each row that holds it."""
     # One more line takes the entries of all the other slots. Lines that were a power of two
     # apart would compete for the cache.
     flags, spread = np.empty((len(slots) + 1, size + 64), np.uint8), np.zeros(size + 64, np.uint64)
     spread[bit] = heads
-    by_byte = np.ascontiguousarray(spread.view(np.uint8).reshape(-1, 8).T)
     in_head = slots[slots < HEAD_BITS].astype(np.uint8)
-    np.bitwise_and(by_byte[in_head // 8], 1 << in_head[:, None] % 8, out=flags[: len(in_head)])
+    np.bitwise_and(
+        by_byte(spread)[in_head // 8], 1 << in_head[:, None] % 8, out=flags[: len(in_head)]
+    )
     if tails is not None:
         flags[len(in_head) :] = 0
         lengths, entries = flat(tails)
