@@ -63,9 +63,10 @@ class _Delimited:
             self.above += at
             filled = filled[at + 1 :]
         elif options.skip is None and (title := dialect.title_lines(rows)):
+            first = self.separator.join(filter(None, rows[filled[0]]))
             raise DoubtError(
-                f"{text.title} starts with {rows[0][0]!r:.60}, which may be a title.",
-                {"skip": records[title][1]},
+                f"{text.title} starts with {first!r:.60}, which may be a title.",
+                {"skip": records[title - 1][1]},
                 {"skip": 0},
             )
         self.rows = [rows[at] for at in filled if rows[at] != self.header]

@@ -15,6 +15,15 @@ SEPARATORS = ",\t;|"
 #: A header is looked for in this many rows.
 TOP_ROWS = 20
 
+#: A title has one of these where no basket does: letters, a colon, a date, a phrase, or its words.
+_TITLE_SIGNS = (
+    r"[^\W\d_]",
+    r"(?m):( |$)",
+    r"\d[-/.]\d\d?[-/.]\d\d",
+    r"( \S+){3}",
+    r"(?i)\b(export(ed)?|report|generated|sales|baskets|transactions|orders|data(set)?)\b",
+)
+
 Row = list[str]
 
 
@@ -60,6 +69,9 @@ def find_header(rows: list[Row], options: ReadOptions) -> int | None:
         held = [len(wanted & set(map(names.plain, row))) for row in top]
         if max(held):
             return held.index(max(held))
+    telling = names.is_id(rows[0][0]) or any(map(names.is_item, rows[0]))
+    if len(rows) == 1 and telling and options.layout != "lines":
+        return 0  # an export with nothing in it
     widths = sorted(sum(map(bool, row)) for row in rows)
     full = widths[min(len(widths) * 9 // 10, len(widths) - 1)]
     wide = [at for at, row in enumerate(top) if sum(map(bool, row)) + (not row[0]) >= full]
@@ -120,13 +132,20 @@ def _stands_out(row: Row, body: list[Row]) -> bool:
 def title_lines(rows: list[Row]) -> int:
     """How many rows at the top of a text with no header look like a title, and not like baskets.
 
-    They are set off by the text's only blank row, and none of their words comes again.
+    None of their words comes again. They end in the text's only blank row, or in a sign of a title.
     """
-    filled = [any(row) for row in rows]
-    if not any(filled) or all(filled[: min(TOP_ROWS // 2, len(rows))]):
-        return 0
-    gap = filled.index(False)
-    rest = "".join("x" if row else " " for row in filled[gap:]).strip()
-    above, below = set(chain(*rows[:gap])) - {""}, set(chain(*rows[gap:]))
-    phrase = any(" " in cell or ":" in cell for cell in above)
-    return gap if phrase and len(rest) > gap and " " not in rest and not above & below else 0
+    texts = ["\n".join(filter(None, row)) for row in rows]
+    for end in range(min(TOP_ROWS // 2, len(rows) - 1), 0, -1):
+        above, below = "\n".join(texts[:end]), "\n".join(texts[end:]).strip()
+        words = set(filter(_is_word, above.split("\n")))
+        if not texts[end - 1] or not words.isdisjoint(below.split("\n")):
+            continue
+        baskets = sum(map(bool, texts[end:]))
+        only_gap = not texts[end] and all(texts[:end]) and "\n\n" not in below
+        if only_gap and baskets > end and re.search("[ :]", above):
+            return end
+        if baskets > 2 and any(
+            re.search(sign, texts[end - 1]) and not re.search(sign, below) for sign in _TITLE_SIGNS
+        ):
+            return end
+    return 0

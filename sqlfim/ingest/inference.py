@@ -62,6 +62,8 @@ class _Columns:
         for layout, test in tests.items():
             if given.layout in (None, layout) and (found := test()):
                 return found
+        if not self.rows:
+            raise InputError(f"{source.title} holds no baskets: it has only a header.")
         raise self._doubt(f"{source.title} can be read in more than one way.")
 
     def values(self, name: str) -> list[Any]:
@@ -137,7 +139,8 @@ class _Columns:
         if len({*self.free, *given.basket, *given.item} - set(given.kept)) == 2:
             others = [name for name in self.free if name not in given.kept]
             keys = keys or [name for name in others if names.is_id(name)]
-            items = items or [name for name in others if name not in keys][: len(keys)]
+            rest = [name for name in others if name not in keys and not names.is_time(name)]
+            items = items or rest[: len(keys)]
             if given.layout and not keys:
                 keys = [name for name in others if name not in items][:1]
                 items = items or others[1:]

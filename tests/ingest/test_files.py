@@ -86,7 +86,11 @@ def test_encodings_are_named_and_never_guessed(load, encoding):
         ("al,milk\nal,café\nbo,milk\ncy,tea\ncy,milk\n", {"basket": ["1"], "item": "2"}),
         (LONG.replace("order_id,product", "nr,ware"), {"basket": ["nr"], "item": "ware"}),
         ("T1,milk,café\nT2,milk\nT3,tea,milk\n", {"layout": "lines", "basket": "1"}),
-        ("Sales report\n\n" + RAGGED, {"skip": 2}),
+        ("Sales report\n\n" + RAGGED, {"skip": 1}),
+        ("Sales export 2024\n" + RAGGED, {"skip": 1}),
+        ("Corner shop,,\nPeriod: March,,\n" + RAGGED, {"skip": 2}),
+        ("Till 3 on 2024-01-31\n\n" + RAGGED + "\n", {"skip": 1}),
+        ("What we sold in the spring\n" + RAGGED, {"skip": 1}),
         ("milk café\nmilk\ntea milk\n", {"separator": " "}),
     ],
 )
@@ -133,6 +137,27 @@ def test_data_frames(load):
     assert load(pd.crosstab(long["order_id"], long["product"])) == BASKETS
     assert load(long.astype("category")) == load(pl.from_pandas(long)) == BASKETS
     assert load(pl.DataFrame({"items": BASKETS})) == load(pd.Series(BASKETS)) == BASKETS
+
+
+def test_words_above_numbers_may_be_a_title(load):
+    with pytest.raises(DoubtError, match="--skip 1"):
+        load("Store 5\n1 2 5\n2 3\n5\n", "data.dat")
+
+
+@pytest.mark.parametrize("first", ["whole milk", "organic whole milk,rye bread", "7 up"])
+def test_a_first_basket_of_rare_items_is_no_title(load, first):
+    assert load(f"{first}\n{RAGGED}") == [first.split(","), *BASKETS]
+
+
+@pytest.mark.parametrize("header", ["id,items", "items", "Customer,Product,Date", "id,milk,tea"])
+def test_a_header_alone_is_no_basket(load, header):
+    with pytest.raises(InputError, match="holds no baskets"):
+        load(header + "\n")
+
+
+def test_dates_are_not_items_for_want_of_another_column(load):
+    with pytest.raises(DoubtError, match="order_id, date"):
+        load("order_id,date\n1,2024-03-13\n1,2024-03-13\n2,2024-03-14\n")
 
 
 def test_a_row_of_units_and_labels_that_look_alike(load):
