@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.errors import ConflictError, InputError, ParameterError
+from sqlfim.errors import ConflictError, InputError, NotFoundError, ParameterError
 from sqlfim.ingest.kept import KeptColumns
 from sqlfim.ingest.labels import as_integers, whole
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
@@ -35,7 +35,11 @@ def existing(store: Store, name: str, append: bool, replace: bool) -> Dataset | 
         raise ParameterError("Choose --append or --replace, not both.")
     if not name.strip():
         raise ParameterError("A dataset's --name cannot be blank.")
-    old = next(iter(Dataset.all(store, name=name)), None)
+    known = {dataset.name: dataset for dataset in Dataset.all(store)}
+    old = known.get(name)
+    if append and known and not old:
+        missing = NotFoundError.among("dataset", name, known)
+        raise NotFoundError(f"{missing} To start it, leave out --append.")
     if old and not (append or replace):
         raise ConflictError(
             f"There is already a dataset {name!r}: use --append, --replace or another --name."

@@ -8,7 +8,7 @@ import pytest
 from oracle import cli
 
 import sqlfim
-from sqlfim import ConflictError, InputError
+from sqlfim import ConflictError, InputError, NotFoundError
 from sqlfim.ingest import DoubtError, ReadOptions, read
 
 
@@ -123,3 +123,10 @@ def test_the_command(path):
     assert "Loaded 2 baskets of 2 items" in done.stderr
     with sqlfim.connect(path) as db:
         assert stored(db) == [("1", ["milk", "tea"]), ("2", ["tea"])]
+
+
+def test_an_append_starts_only_the_first_dataset(db):
+    db.load([["a"]], name="orders", append=True)
+    with pytest.raises(NotFoundError, match="Did you mean 'orders'"):
+        db.load([["b"]], name="ordrs", append=True)
+    assert db.sql("SELECT name, baskets FROM sqlfim.datasets").fetchall() == [("orders", 1)]
