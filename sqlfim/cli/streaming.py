@@ -1,6 +1,5 @@
 """`sqlfim stream` and `sqlfim trends`."""
 
-import io
 import json
 import sys
 from enum import StrEnum
@@ -124,7 +123,7 @@ def stream(
         try:
             progress = fed.feed(
                 # Unbuffered, or Python aborts at Ctrl-C over the lock that a waiting reader holds.
-                io.FileIO(0, closefd=False) if source == "-" else source,
+                source,
                 batch_size=batch_size,
                 again=again,
                 share_file=True,

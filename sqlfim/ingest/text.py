@@ -1,6 +1,7 @@
 """A text file as UTF-8 blocks of whole records."""
 
 import codecs
+import io
 import re
 import select
 import time
@@ -43,6 +44,8 @@ def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[byte
 def _arriving(pipe: Any) -> Iterator[bytes]:
     read = getattr(pipe, "read1", pipe.read)
     first = read(BLOCK_BYTES)
+    # The buffer is now empty, and Python aborts at exit if a thread is waiting inside stdin's.
+    read = pipe.raw.read if isinstance(pipe, io.BufferedReader) else read
     deadline = time.monotonic() + FIRST_LINES_SECONDS
     with suppress(OSError):  # where a pipe cannot be polled, its first bytes must do
         while len(first) < _HEAD_BYTES and (left := deadline - time.monotonic()) > 0:

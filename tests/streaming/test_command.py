@@ -5,6 +5,7 @@ import random
 import resource
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -115,6 +116,17 @@ def test_ctrl_c_ends_the_wait_for_a_pipe_cleanly(path):
         assert process.stdout.readline().split() == ["batch", "event", "support", "items"]
         process.send_signal(signal.SIGINT)
         assert (process.wait(20), process.stderr.read().strip()) == (130, "")
+
+
+def test_ctrl_c_ends_a_program_that_feeds_from_its_input():
+    feed = "feed('-', batch_size=2, on_events=lambda _: print(flush=True))"
+    program = f"import sqlfim; sqlfim.connect().stream('s', min_support=1).{feed}"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", program], text=True, **pipes) as process:
+        print("a b\na c", file=process.stdin, flush=True)
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == -signal.SIGINT
 
 
 def test_christmas_products_enter_in_autumn(path):
