@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sqlfim.api.run import Run, percent
+from sqlfim.api.run import Run
 from sqlfim.errors import ConflictError, ParameterError, SqlfimError, StoreError
 from sqlfim.mining.selection import Answer, Selection
 from sqlfim.parameters import (
@@ -24,6 +24,7 @@ from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
+from sqlfim.words import percent
 
 
 class Mining:

@@ -23,13 +23,14 @@ from sqlfim.analysis.streams import StreamFamily
 from sqlfim.errors import ParameterError
 from sqlfim.parameters import Items, Share, labels, whole
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import step
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from sqlfim.analysis.report import Subject
+    from sqlfim.streaming.record import StreamRecord
 
 
 class Results(ABC):
@@ -147,8 +148,17 @@ class RunResults(Results):
 
     record: RunRecord
 
-    @cached_property
+    def _step(self, name: str) -> Sql:
+        """A step for this run. One that has been dropped is refused, and never seems empty."""
+        return step(name, run_id=RunRecord.find(self.store, self.record.run_id).run_id)
+
+    @property
     def _family(self) -> Family:
+        RunRecord.find(self.store, self.record.run_id)
+        return self._kept_family
+
+    @cached_property
+    def _kept_family(self) -> Family:
         from sqlfim.api.mining import select  # which imports this module
 
         return RunFamily(self.store, self.record, select)
@@ -157,7 +167,7 @@ class RunResults(Results):
         from sqlfim.analysis.report import Subject
 
         record, store = self.record, self.store
-        segments = store.rows(step("store/run_segments", run_id=record.run_id))
+        segments = store.rows(self._step("store/run_segments"))
         sizes = {"baskets": record.baskets, "sample_size": record.sample_size}
         sampling = {} if record.method == "exact" else record.settings["sampling"]
         return Subject(
@@ -166,7 +176,7 @@ class RunResults(Results):
             summary=self.summary(),
             settings=sizes | record.settings["question"] | sampling,
             segments=segments if "by" in record.settings["question"] else [],
-            iterations=store.relation(step("sampling/iterations", run_id=record.run_id)),
+            iterations=store.relation(self._step("sampling/iterations")),
         )
 
 
@@ -175,6 +185,11 @@ class StreamResults(Results):
 
     name: str
     _folds_case: bool
+
+    @property
+    @abstractmethod
+    def record(self) -> "StreamRecord":
+        """Its catalog row, unless it has been dropped."""
 
     @property
     @abstractmethod
@@ -191,7 +206,7 @@ class StreamResults(Results):
 
     @property
     def _family(self) -> Family:
-        return StreamFamily(self.store, self.name, self.estimated, self._folds_case)
+        return StreamFamily(self.store, self.record.name, self.estimated, self._folds_case)
 
     def _subject(self) -> "Subject":
         from sqlfim.analysis.report import Subject

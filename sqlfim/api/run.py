@@ -4,8 +4,8 @@ from duckdb import DuckDBPyRelation
 
 from sqlfim.api.results import RunResults
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import step
 from sqlfim.store.store import Store
+from sqlfim.words import percent, some
 
 
 class Run(RunResults):
@@ -27,15 +27,15 @@ class Run(RunResults):
 
     def segments(self) -> DuckDBPyRelation:
         """Each segment's baskets and number of itemsets, and whether it was skipped."""
-        return self.store.relation(step("store/run_segments", run_id=self.id))
+        return self.store.relation(self._step("store/run_segments"))
 
     def iterations(self) -> DuckDBPyRelation:
         """VISTA's iterations, or the certified rule's looks."""
-        return self.store.relation(step("sampling/iterations", run_id=self.id))
+        return self.store.relation(self._step("sampling/iterations"))
 
     def votes(self) -> DuckDBPyRelation:
         """In how many of VISTA's samplets each itemset was frequent."""
-        return self.store.relation(step("sampling/votes", run_id=self.id))
+        return self.store.relation(self._step("sampling/votes"))
 
     @property
     def guarantee(self) -> str:
@@ -61,19 +61,15 @@ class Run(RunResults):
         """What was found, from how many baskets, and how far it can be trusted."""
         if self.status != "finished":
             return self.record.why_unfinished
-        segments = self.store.rows(step("store/run_segments", run_id=self.id))
-        found = sum(itemsets for _, _, itemsets, _ in segments)
-        read = f"{self.baskets:,} baskets of {self.dataset!r}"
+        segments = self.store.rows(self._step("store/run_segments"))
+        found = some(sum(itemsets for _, _, itemsets, _ in segments), "itemset")
+        read = f"{some(self.baskets, 'basket')} of {self.dataset!r}"
         if self.sample_size is not None:
             read = f"{self.sample_size:,} of the {read} ({self.method}, seed {self.seed})"
         if "by" in self.record.settings["question"]:
-            read += f" in {len(segments):,} segments"
-        first = f"Run {self.id}: {found:,} itemsets from {read}, in {self.record.seconds:.2f} s."
+            read += f" in {some(len(segments), 'segment')}"
+        first = f"Run {self.id}: {found} from {read}, in {self.record.seconds:.2f} s."
         return "\n".join(filter(None, [first, self.record.note, self.guarantee]))
 
     def __repr__(self) -> str:
         return f"<Run {self.id}: {self.method} on {self.dataset!r}, {self.status}>"
-
-
-def percent(share: float, digits: int = 10) -> str:
-    return f"{share * 100:.{digits}g}%"

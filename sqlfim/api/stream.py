@@ -9,7 +9,6 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from sqlfim.api.results import StreamResults
-from sqlfim.api.run import percent
 from sqlfim.errors import ParameterError
 from sqlfim.ingest import ReadOptions, read
 from sqlfim.ingest.reading import Reading
@@ -23,6 +22,7 @@ from sqlfim.streaming.feeding import joined
 from sqlfim.streaming.record import StreamRecord
 from sqlfim.streaming.settings import BATCH_SIZE, Settings
 from sqlfim.streaming.writer import Writer
+from sqlfim.words import percent, some
 
 _NOTICES = {
     "repeated": "Going on after the {:,} baskets that the stream has from this file (see --again).",
@@ -106,7 +106,7 @@ class Stream(StreamResults):
 
     def events(self) -> DuckDBPyRelation:
         """What has entered, left and changed, oldest first, as far back as events are kept."""
-        return self._result(step("streaming/events", name=self.name))
+        return self._result(step("streaming/events", name=self.record.name))
 
     def trends(self, *, rare: Share | None = None) -> DuckDBPyRelation:
         """What is frequent now but was `rare` earlier, and the reverse.
@@ -131,19 +131,19 @@ class Stream(StreamResults):
 
     def summary(self) -> str:
         record = self.record
-        found = self.store.value(step("store/count", rows=record.step("answer")))
+        found = some(self.store.value(step("store/count", rows=record.step("answer"))), "itemset")
         lines = [
-            f"Stream {self.name!r}: {found:,} itemsets at {percent(self.min_support)} or more, "
-            f"after {record.baskets:,} baskets in {record.batches:,} batches."
+            f"Stream {self.name!r}: {found} at {percent(self.min_support)} or more, "
+            f"after {some(record.baskets, 'basket')} in {some(record.batches, 'batch')}."
         ]
         if record.late:
             lines.append(
-                f"{record.late:,} baskets were not counted: they were older than the window when "
-                "they came, or had no time."
+                f"Not counted: {some(record.late, 'basket')} that came older than the window, or "
+                "without a time."
             )
         if record.skipped_batches:
             lines.append(
-                f"Itemsets were skipped after {record.skipped_batches:,} batches"
+                f"Itemsets were skipped after {some(record.skipped_batches, 'batch')}"
                 f"{', the last among them' if record.skipped else ''}: there were more than "
                 f"{record.settings['max_itemsets']:,}. Their baskets are in the stream. Raise "
                 "--max-itemsets, or start a stream with a higher --min-support or a --max-size."
@@ -151,8 +151,8 @@ class Stream(StreamResults):
         if self.estimated:
             lines.append(f"Supports are estimates, each over its own {self.window} window.")
         elif not record.skipped:
-            held = f"the {record.state.get('baskets', 0):,} baskets in the window of {self.window}"
-            lines.append(f"The answer is exact for {held}.")
+            held = some(record.state.get("baskets", 0), "basket")
+            lines.append(f"The answer is exact for the {held} in the window of {self.window}.")
         return "\n".join(lines)
 
     def drop(self) -> None:

@@ -8,6 +8,7 @@ from sqlfim.cli import options as shared
 from sqlfim.cli.mining import Delta, Epsilon, MaxSize
 from sqlfim.cli.output import chosen, emit
 from sqlfim.cli.terminal import opened, say, working
+from sqlfim.words import some
 
 commands = typer.Typer()
 
@@ -62,7 +63,7 @@ def generate(
             patterns=patterns,
             pattern_length=pattern_length,
         )
-    say(f"Made {made.name!r}: {made.baskets:,} baskets of {made.items:,} items.")
+    say(f"Made {made.name!r}: {some(made.baskets, 'basket')} of {some(made.items, 'item')}.")
 
 
 @commands.command()

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from sqlfim.cli import options as shared
 from sqlfim.cli.terminal import opened, say, working
+from sqlfim.words import some
 
 commands = typer.Typer()
 
@@ -39,4 +40,5 @@ def link(
     """
     with opened(db, create=True, trace=trace) as shop, working(shop, "Linking"):
         dataset = shop.link(url, name, table=table, basket=basket, item=item, replace=replace)
-    say(f"Linked {dataset.name!r}: {dataset.baskets:,} baskets of {dataset.items:,} items.")
+    size = f"{some(dataset.baskets, 'basket')} of {some(dataset.items, 'item')}"
+    say(f"Linked {dataset.name!r}: {size}.")

@@ -10,6 +10,7 @@ from sqlfim.ingest.options import ReadOptions, flags
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
+from sqlfim.words import some
 
 SHOWN_BASKETS, SHOWN_ITEMS = 3, 8
 
@@ -42,10 +43,10 @@ class Loaded:
         return self.tally.notes()
 
     def __repr__(self) -> str:
-        size = f"{_some(self.baskets, 'basket')} of {_some(self.items, 'item')}"
+        size = f"{some(self.baskets, 'basket')} of {some(self.items, 'item')}"
         lines = [f"Loaded {size} as {self.name!r}."]
         if self.added < self.baskets:
-            lines = [f"Added {_some(self.added, 'basket')} to {self.name!r}, which now has {size}."]
+            lines = [f"Added {some(self.added, 'basket')} to {self.name!r}, which now has {size}."]
         if self.plan.layout:
             chosen = ("layout", "basket", "item", "separator", "header")
             lines.append(f"Read as {flags({name: getattr(self.plan, name) for name in chosen})}")
@@ -75,7 +76,3 @@ def _tally_twins(labels: list[str], key: Callable[[str], str], kind: str, tally:
             spellings[key(label)].append(label)
         example = next(same for same in spellings.values() if len(same) > 1)
         tally.add(kind, len(labels) - len(spellings), " and ".join(map(repr, example[:2])))
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

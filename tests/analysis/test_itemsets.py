@@ -145,3 +145,16 @@ def test_the_command_says_when_its_table_is_shortened(path):
     assert len(done.stdout.splitlines()) == 22
     assert "Showing 20 of 31 rows" in done.stderr
     assert len(cli("itemsets", path, "--format", "jsonl").stdout.splitlines()) == 31
+
+
+def test_what_is_dropped_is_refused_and_does_not_seem_empty(db):
+    db.load([["a", "b"]])
+    run, stream = db.mine(min_count=1, max_size=1, exclude="b"), db.stream("s", min_support=1)
+    assert run.summary().startswith("Run 1: 1 itemset from 1 basket of")
+    assert len(run.itemsets()) == 1
+    db.drop(run=run.id)
+    db.drop(stream="s")
+    db.stream("s", min_support=1)
+    for ask in (run.itemsets, run.rules, run.summary, run.votes, stream.itemsets, stream.events):
+        with pytest.raises(sqlfim.NotFoundError):
+            ask()

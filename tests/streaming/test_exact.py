@@ -122,7 +122,7 @@ def test_time_window_counts_late_baskets_inside_it_and_reports_older_ones(
     assert counts(stream.itemsets()) == expected(window(600), "0.06")
     late = sum(hours[at] <= max(hours[: at + 1]) - 120 for at in range(600))
     assert progress.late == late > 0
-    assert f"{late} baskets were not counted" in stream.summary()
+    assert f"Not counted: {late} baskets" in stream.summary()
 
 
 def test_dense_baskets_are_tracked_with_less_slack(db, sliding):
