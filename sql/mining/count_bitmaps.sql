@@ -1,12 +1,11 @@
 -- Yields the count of each candidate: the rows that its prefix's bitmap shares with its item's.
--- DuckDB joins by array only on a plain column, and counts in one only where it knows the range,
--- which is all that the modulo is for.
+-- DuckDB joins by array only on a plain column, so the place of the item is given a name.
 WITH wanted AS (
     SELECT *, place + "offset" AS item_place
     FROM $prefixes
     JOIN $candidates USING (prefix)
 )
-SELECT candidate % $size AS candidate, sum(($shared) * prefixes.weight)::BIGINT AS count
+SELECT candidate, sum(($shared) * prefixes.weight)::BIGINT AS count
 FROM wanted AS prefixes
 JOIN $items AS items ON items.place = item_place
 GROUP BY 1

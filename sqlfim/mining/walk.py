@@ -7,12 +7,11 @@ by projecting the heads once they are few.
 """
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.bitmaps import Bitmaps, fit, quicker_than_pairs
+from sqlfim.mining.bitmaps import Bitmaps, fit, quicker_than_pairs, worth_own_rows
 from sqlfim.mining.levels import (
     Index,
     nodes,
@@ -37,9 +36,6 @@ PAIRS_PER_SLICE = 8_000_000
 SPARSE_HEAD = 6
 #: Bitmaps repay their making from this many distinct heads: in all, and for the average prefix.
 BITMAP_ROWS, BITMAP_ROWS_PER_PREFIX = 20_000, 400
-#: A bitmap costs the same for every candidate, however deep. So a prefix with more extensions than
-#: this, which may lead to very many, gets merged rows of its own.
-BITMAP_EXTENSIONS = 18
 #: Rows with tails are considered for bitmaps from this many entries on.
 BITMAP_ENTRIES = 200_000
 
@@ -101,21 +97,17 @@ class _Walk:
 
     def _descend_pairs(self, rows: Sql, level: Array, paired: Array) -> None:
         """Extend the `paired` itemsets of a level by their siblings in earlier slots."""
-        tailed_only = bool(level["slot"][paired].min() >= HEAD_BITS)
-        pairs = cache(lambda: Pairs(self.store, rows, level, tailed_only, self.pairs_per_slice))
-        dense, bitmaps = self._bitmaps_under_tails(rows, level, paired)
-        for prefixes, wide in self._extend_by_bitmaps(bitmaps, level, dense) if bitmaps else ():
-            self._project_pairs(pairs(), prefixes, wide)
+        dense = self._extend_dense_tails(rows, level, paired)
         if len(sparse := self.search.alive(level.compress(paired & ~dense))):
-            for part in pairs().slices(sparse):
+            tailed_only = bool(sparse["slot"].min() >= HEAD_BITS)
+            pairs = Pairs(self.store, rows, level, tailed_only, self.pairs_per_slice)
+            for part in pairs.slices(sparse):
                 prefixes = self.search.alive(sparse[part])
-                below = self.search.grow(prefixes, pairs().count(prefixes, self.search.floor))
-                self._project_pairs(pairs(), prefixes, below)
+                below = self.search.grow(prefixes, pairs.count(prefixes, self.search.floor))
+                self._project_pairs(pairs, prefixes, below)
 
-    def _bitmaps_under_tails(
-        self, rows: Sql, level: Array, paired: Array
-    ) -> tuple[Array, Bitmaps | None]:
-        """Which of the `paired` are to be counted by bitmaps, and those bitmaps."""
+    def _extend_dense_tails(self, rows: Sql, level: Array, paired: Array) -> Array:
+        """Extend those of the `paired` for which bitmaps are quicker, and say which they were."""
         if level["count"][paired].sum() >= BITMAP_ENTRIES:
             sizes = self.count_rows(rows, level["prefix"].max() + 1)
             large = sizes[level["prefix"]] >= BITMAP_ROWS_PER_PREFIX
@@ -123,8 +115,9 @@ class _Walk:
             owners = np.unique(level["prefix"][dense])
             if dense.any() and fit(self.store, sizes[owners], len(slots)):
                 rows = step("mining/unmerged", rows=rows, prefixes=pa.table({"prefix": owners}))
-                return dense, Bitmaps(self.store, rows, slots, len(owners))
-        return np.zeros(len(level), bool), None
+                self._extend_by_bitmaps(Bitmaps(self.store, rows, slots, len(owners)), level, dense)
+                return dense
+        return np.zeros(len(level), bool)
 
     def _project_pairs(self, pairs: Pairs, prefixes: Array, level: Array) -> None:
         """Go on with the extensions of `prefixes`, in rows and slots of their own."""
@@ -132,11 +125,7 @@ class _Walk:
         if len(narrow := level[(many > 1) & (many <= HEAD_BITS)]):
             with pairs.project(prefixes, narrow) as rows:
                 self._descend_heads(_reslotted(narrow), step("mining/merge_all_heads", rows=rows))
-        level = level[many > HEAD_BITS]
-        owners = np.unique(level["prefix"])
-        for part in slices(prefixes["count"][owners], 2 * self.rows_per_slice):
-            wide = level[np.isin(level["prefix"], owners[part])]
-            baskets = prefixes["count"][owners[part]].sum()
+        for baskets, wide in self._by_prefix(prefixes, level[many > HEAD_BITS]):
             with (
                 pairs.project(prefixes, wide) as rows,
                 self.store.scratch(step("mining/rows", rows=rows)) as table,
@@ -156,17 +145,12 @@ class _Walk:
                 self._extend_by_projection(heads, level)
                 return
             bitmaps = Bitmaps(self.store, heads, level["slot"], len(rows))
-            for prefixes, wide in self._extend_by_bitmaps(bitmaps, level, True):
-                kept = sum_by(bits(wide["slot"]), wide["prefix"], len(prefixes))
-                self._descend_heads(wide, _projected(heads, prefixes, kept))
+        self._extend_by_bitmaps(bitmaps, level, True)
 
     def _extend_by_bitmaps(
         self, bitmaps: Bitmaps, level: Array, chosen: Array | bool, paths: Array | None = None
-    ) -> Iterator[tuple[Array, Array]]:
-        """Extend the `chosen` by their earlier siblings, and yield the extensions that are many.
-
-        Extensions only get fewer, so their prefixes are always of the bitmaps' own level.
-        """
+    ) -> None:
+        """Extend the `chosen` by their earlier siblings. `paths` lead to the level's prefixes."""
         earlier = ranks(level)
         for at, prefixes in self._slices(level, earlier * chosen, earlier):
             above = prefixes["prefix"] if paths is None else paths[prefixes["prefix"]]
@@ -177,9 +161,11 @@ class _Walk:
             below = self.search.grow(
                 prefixes, paired_with(level, other[which], prefix[which], counts)
             )
-            if (wide := siblings(below) > BITMAP_EXTENSIONS).any():
-                yield prefixes, below.compress(wide)
-            yield from self._extend_by_bitmaps(bitmaps, below.compress(~wide), True, own)
+            deep = worth_own_rows(prefixes, below, self.search.floor, self.search.max_size)
+            for _, part in self._by_prefix(prefixes, below.compress(deep)):
+                with bitmaps.project(own, part) as rows:
+                    self._descend_heads(_reslotted(part), step("mining/merge_weighted", rows=rows))
+            self._extend_by_bitmaps(bitmaps, below.compress(~deep), True, own)
 
     def _extend_by_projection(self, heads: Sql, level: Array) -> None:
         """An itemset's rows keep the bits that may extend it: those of its earlier siblings."""
@@ -195,6 +181,14 @@ class _Walk:
         for part in slices(costs[places], self.rows_per_slice):
             if len(self.search.alive(prefixes := level.take(places[part]))):
                 yield places[part], prefixes
+
+    def _by_prefix(self, prefixes: Array, level: Array) -> Iterator[tuple[int, Array]]:
+        """A level, in parts whose prefixes can be given rows at once, after their baskets."""
+        owners, starts = np.unique(level["prefix"], return_index=True)
+        counts, edges = prefixes["count"][owners], np.append(starts, len(level))
+        for part in slices(counts, 2 * self.rows_per_slice):
+            if len(self.search.alive(extensions := level[edges[part.start] : edges[part.stop]])):
+                yield counts[part].sum(), extensions
 
     def _count_heads(self, heads: Sql, used: int) -> Array:
         shifts = [shift for shift in range(0, HEAD_BITS, 8) if used >> shift & 255]

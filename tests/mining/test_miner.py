@@ -60,11 +60,13 @@ WAYS = {
         {
             "walk.BITMAP_ROWS": 1,
             "walk.BITMAP_ROWS_PER_PREFIX": 0,
-            "walk.BITMAP_EXTENSIONS": 5,
             "walk.BITMAP_ENTRIES": 1,
             "bitmaps.BITS_PER_PAIR": 5000,
             "bitmaps.BITS_PER_BATCH": 1,
+            "transposing.BITS_AT_ONCE": 1 << 16,
             "bitmaps.CHUNKS_PER_BATCH": 37,
+            "bitmaps.CANDIDATES_PER_QUERY": 301,
+            "bitmaps.OWN_ROWS_CANDIDATES": 10,
             "blocks.ROWS_PER_BATCH": 150,
             "blocks.ENTRIES_PER_BLOCK": 200,
             "blocks.LONG_ROW": 5,
@@ -95,6 +97,26 @@ def test_agrees_with_brute_force(db, seed, every_way):
         min_count = rng.randint(1, 4)
         run = db.mine(min_count=min_count, max_size=max_size)
         assert counts(run.itemsets()) == brute_force(baskets, min_count, max_size)
+
+
+@pytest.mark.parametrize("every_way", ["bitmaps"], indirect=True)
+def test_a_prefix_with_many_candidates_gets_rows_of_its_own(db, every_way):
+    rng = random.Random(4)
+    baskets = [rng.sample(range(70), 6) + rng.sample(range(70, 82), 4) for _ in range(300)]
+    baskets += [basket for basket in baskets[:9] for _ in range(rng.randrange(9))]
+    db.load(baskets, name="baskets")
+    steps, trace = set(), db.store.trace
+    db.store.trace = lambda traced: (steps.add(traced.step), trace(traced))
+    assert counts(db.mine(min_count=2).itemsets()) == brute_force(baskets, 2)
+    assert "mining/merge_weighted" in steps
+
+
+@pytest.mark.parametrize("items", [362, 363])
+def test_cells_on_either_side_of_the_short_type(db, items):
+    rng = random.Random(items)
+    baskets = [rng.sample(range(items), 30) for _ in range(400)]
+    db.load(baskets, name="baskets")
+    assert counts(db.mine(min_count=3, max_size=2).itemsets()) == brute_force(baskets, 3, 2)
 
 
 def test_rare_pairs_of_many_items_are_sieved(db):
