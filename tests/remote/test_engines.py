@@ -26,6 +26,14 @@ def test_an_exact_run_equals_the_local_one(db, server, shape):
     assert Dataset.named(db.store, "linked").items == local.items
 
 
+def test_rules_recount_their_subsets_where_the_baskets_live(db, server):
+    server.link(db, BASKETS[:1000], "lists")
+    db.load(BASKETS[:1000], name="local")
+    runs = (db.mine(name, min_support="2%", only="closed") for name in ("linked", "local"))
+    linked, local = (run.rules().select("antecedent, consequent, count, lift") for run in runs)
+    assert len(local) and sorted(linked.fetchall()) == sorted(local.fetchall())
+
+
 def test_certified_runs_are_close_over_many_seeds(db, server, shape):
     rng = random.Random(2)
     baskets = sorted([item for item in range(9) if rng.random() < 0.8**item] for _ in range(40_000))
