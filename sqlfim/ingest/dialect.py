@@ -144,8 +144,9 @@ def title_lines(rows: list[Row]) -> int:
         only_gap = not texts[end] and all(texts[:end]) and "\n\n" not in below
         if only_gap and baskets > end and re.search("[ :]", above):
             return end
-        if baskets > 2 and any(
-            re.search(sign, texts[end - 1]) and not re.search(sign, below) for sign in _TITLE_SIGNS
-        ):
+        # A title has a cell or two in a row, unless spaces have split it into its words.
+        narrow = " " not in above or all(text.count("\n") < 2 for text in texts[:end])
+        signs = (sign for sign in _TITLE_SIGNS if re.search(sign, texts[end - 1]))
+        if narrow and baskets > 2 and any(not re.search(sign, below) for sign in signs):
             return end
     return 0

@@ -144,7 +144,9 @@ def test_words_above_numbers_may_be_a_title(load):
         load("Store 5\n1 2 5\n2 3\n5\n", "data.dat")
 
 
-@pytest.mark.parametrize("first", ["whole milk", "organic whole milk,rye bread", "7 up"])
+@pytest.mark.parametrize(
+    "first", ["whole milk", "organic whole milk,rye bread", "7 up", "a,b,long life rye bread"]
+)
 def test_a_first_basket_of_rare_items_is_no_title(load, first):
     assert load(f"{first}\n{RAGGED}") == [first.split(","), *BASKETS]
 
