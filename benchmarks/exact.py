@@ -44,7 +44,7 @@ FIMI_ROWS = {
 RIVALS = (peers.rusket, peers.pyfim)
 #: A peer is stopped after so long.
 PEER_SECONDS, MLXTEND_SECONDS = 60, 30
-IMPORT_SECONDS = 3
+IMPORT_SECONDS = 5
 
 
 def total(result):
@@ -65,22 +65,26 @@ def attempt(*call, timeout=PEER_SECONDS):
 def race(file, support, pilot, rounds):
     """Our best round, and each rival's.
 
-    A rival runs the algorithm that does best on the `pilot` file. The leading rival tries its
-    other one too, and only what is within twice the leader's time runs again.
+    A rival first runs the algorithm that does best on the `pilot` file. Its other one is stopped
+    at twice the leader's time, and only what is within that time runs again.
     """
     results = {}
     for peer in RIVALS:
         algorithm = peers.fastest(peer, pilot, support, isolated)
         results[peer, algorithm] = attempt(peer, file, support, algorithm)
-    leader, _ = ahead = min(filter(results.get, results), key=lambda key: total(results[key]))
-    for algorithm in set(peers.ALGORITHMS[leader.__name__]) - {ahead[1]}:
-        seconds = total(results[ahead]) + IMPORT_SECONDS
-        results[leader, algorithm] = attempt(leader, file, support, algorithm, timeout=seconds)
+
+    def close():
+        return 2 * min(map(total, filter(None, results.values())))
+
+    for peer, first in list(results):
+        for algorithm in set(peers.ALGORITHMS[peer.__name__]) - {first}:
+            seconds = min(close() + IMPORT_SECONDS, PEER_SECONDS)
+            results[peer, algorithm] = attempt(peer, file, support, algorithm, timeout=seconds)
+    limit = close()
     results = {key: result for key, result in results.items() if result}
     results[peers.sqlfim, None] = ours = isolated(peers.sqlfim, file, support)
     assert all(result["answer"] == ours["answer"] for result in results.values()), results
-    close = 2 * total(results[ahead])
-    again = [key for key in results if key[0] is peers.sqlfim or total(results[key]) < close]
+    again = [key for key in results if key[0] is peers.sqlfim or total(results[key]) < limit]
     for peer, algorithm in again * (rounds - 1):
         result = isolated(peer, file, support, algorithm)
         results[peer, algorithm] = min(results[peer, algorithm], result, key=total)
