@@ -42,6 +42,16 @@ def bits(codes: Array) -> Array:
     return np.uint64(1) << codes.astype(np.uint64)
 
 
+def sorted_lists(lengths: Array, values: Array, limit: int) -> tuple[Array, Array]:
+    """The values of some lists, all under `limit`, sorted in each; and where one is repeated."""
+    shift = limit.bit_length()
+    kind: Any = np.uint32 if len(lengths) << shift < 1 << 32 else np.uint64
+    keys = np.repeat(np.arange(len(lengths), dtype=kind) << shift, lengths)
+    keys |= values.astype(kind, copy=False)
+    keys.sort()
+    return (keys & ((1 << shift) - 1)).astype(np.int32), np.flatnonzero(keys[1:] == keys[:-1])
+
+
 def by_byte(heads: Array) -> Array:
     """A row for each byte of the heads, from the lowest. A bit is far quicker to test there."""
     return np.ascontiguousarray(heads.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8).T)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sqlfim.errors import InputError, LimitError
 from sqlfim.ingest.labels import label, whole
-from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, nested, taken
+from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, nested, sorted_lists, taken
 
 MAX_BASKET_LENGTH = 100_000
 #: Integers under this are looked up in an array, and not hashed.
@@ -145,13 +145,8 @@ def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array
     in_tail, lengths = np.flatnonzero(codes >= HEAD_BITS), sizes - np.bitwise_count(heads)
     if lengths.sum() > len(in_tail):  # for blanks, or repeats in a head
         lengths = np.diff(in_tail.searchsorted(offsets))
-    # One sort of (basket, code) keys orders every tail, and brings repeats together.
-    shift = items.bit_length()
-    kind: Any = np.uint32 if len(sizes) << shift < 1 << 32 else np.uint64
-    keys = np.repeat(np.arange(len(sizes), dtype=kind) << shift, lengths)
-    keys |= codes.take(in_tail).astype(kind)
-    keys.sort()
-    if len(again := np.flatnonzero(keys[1:] == keys[:-1])):
-        np.subtract.at(lengths, keys.take(again) >> shift, 1)
-        keys = np.delete(keys, again)
-    return heads, lengths, (keys & ((1 << shift) - 1)).astype(np.int32)
+    tails, again = sorted_lists(lengths, codes.take(in_tail), items)
+    if len(again):
+        np.subtract.at(lengths, np.cumsum(lengths).searchsorted(again, "right"), 1)
+        tails = np.delete(tails, again)
+    return heads, lengths, tails

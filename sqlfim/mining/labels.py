@@ -4,14 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.packing import flat, nested
+from sqlfim.packing import flat, nested, sorted_lists, taken
 from sqlfim.store.flow import ROW_GROUP
 
 
 def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Lists of codes as sorted lists of their `labels`, which are in the order of the codes."""
     parts = [flat(codes[first : first + ROW_GROUP]) for first in range(0, len(codes), ROW_GROUP)]
-    rank = np.zeros(len(labels), np.int64)
+    rank = np.zeros(len(labels), np.uint32)
     for _, values in parts:
         rank[values] = 1
     used = np.flatnonzero(rank)
@@ -20,9 +20,6 @@ def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArr
     rank[order] = np.arange(len(order))
     chunks = []
     for lengths, values in parts:
-        keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | rank.take(values)
-        keys.sort()
-        chunks.append(
-            nested(lengths, pa.DictionaryArray.from_arrays(keys.astype(np.int32), in_order))
-        )
+        ranks, _ = sorted_lists(lengths, taken(rank, values), len(order))
+        chunks.append(nested(lengths, pa.DictionaryArray.from_arrays(ranks, in_order, safe=False)))
     return pa.chunked_array(chunks, pa.list_(pa.dictionary(pa.int32(), in_order.type)))
