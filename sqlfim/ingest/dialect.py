@@ -69,9 +69,8 @@ def find_header(rows: list[Row], options: ReadOptions) -> int | None:
         held = [len(wanted & set(map(names.plain, row))) for row in top]
         if max(held):
             return held.index(max(held))
-    telling = names.is_id(rows[0][0]) or any(map(names.is_item, rows[0]))
-    if len(rows) == 1 and telling and options.layout != "lines":
-        return 0  # an export with nothing in it
+    if len(rows) == 1 and options.layout != "lines" and _heads_nothing(rows[0]):
+        return 0
     widths = sorted(sum(map(bool, row)) for row in rows)
     full = widths[min(len(widths) * 9 // 10, len(widths) - 1)]
     wide = [at for at, row in enumerate(top) if sum(map(bool, row)) + (not row[0]) >= full]
@@ -92,6 +91,12 @@ def find_header(rows: list[Row], options: ReadOptions) -> int | None:
 
 def _is_word(cell: str) -> bool:
     return any(map(str.isalpha, cell))
+
+
+def _heads_nothing(row: Row) -> bool:
+    """Whether a text's only row is the header of an empty export, and not one basket."""
+    keyed = len(row) == 1 or any(map(names.is_id, row))
+    return names.plain(row[0]) == "id" or (keyed and any(map(names.is_item, row)))
 
 
 def _has_names(row: Row, body: list[Row]) -> bool:

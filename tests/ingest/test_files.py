@@ -157,6 +157,11 @@ def test_a_header_alone_is_no_basket(load, header):
         load(header + "\n")
 
 
+@pytest.mark.parametrize("visit", ["cart,home", "home,products"])
+def test_one_word_like_a_column_makes_no_header(load, visit):
+    assert load(visit + "\n") == [visit.split(",")]
+
+
 def test_dates_are_not_items_for_want_of_another_column(load):
     with pytest.raises(DoubtError, match="order_id, date"):
         load("order_id,date\n1,2024-03-13\n1,2024-03-13\n2,2024-03-14\n")
