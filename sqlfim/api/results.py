@@ -23,7 +23,7 @@ from sqlfim.analysis.streams import StreamFamily
 from sqlfim.errors import ParameterError
 from sqlfim.parameters import Items, Share, labels, whole
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import Sql, step
+from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
 if TYPE_CHECKING:
@@ -148,13 +148,9 @@ class RunResults(Results):
 
     record: RunRecord
 
-    def _step(self, name: str) -> Sql:
-        """A step for this run. One that has been dropped is refused, and never seems empty."""
-        return step(name, run_id=RunRecord.find(self.store, self.record.run_id).run_id)
-
     @property
     def _family(self) -> Family:
-        RunRecord.find(self.store, self.record.run_id)
+        RunRecord.find(self.store, self.record.run_id)  # which refuses one that has been dropped
         return self._kept_family
 
     @cached_property
@@ -167,7 +163,7 @@ class RunResults(Results):
         from sqlfim.analysis.report import Subject
 
         record, store = self.record, self.store
-        segments = store.rows(self._step("store/run_segments"))
+        segments = store.rows(step("store/run_segments", run_id=record.run_id))
         sizes = {"baskets": record.baskets, "sample_size": record.sample_size}
         sampling = {} if record.method == "exact" else record.settings["sampling"]
         return Subject(
@@ -176,7 +172,7 @@ class RunResults(Results):
             summary=self.summary(),
             settings=sizes | record.settings["question"] | sampling,
             segments=segments if "by" in record.settings["question"] else [],
-            iterations=store.relation(self._step("sampling/iterations")),
+            iterations=store.relation(step("sampling/iterations", run_id=record.run_id)),
         )
 
 

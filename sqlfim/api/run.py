@@ -4,6 +4,7 @@ from duckdb import DuckDBPyRelation
 
 from sqlfim.api.results import RunResults
 from sqlfim.store.runs import RunRecord
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 from sqlfim.words import percent, some
 
@@ -73,3 +74,7 @@ class Run(RunResults):
 
     def __repr__(self) -> str:
         return f"<Run {self.id}: {self.method} on {self.dataset!r}, {self.status}>"
+
+    def _step(self, name: str) -> Sql:
+        """A step for this run. One that has been dropped is refused, and never seems empty."""
+        return step(name, run_id=RunRecord.find(self.store, self.id).run_id)

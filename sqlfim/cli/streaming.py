@@ -122,7 +122,6 @@ def stream(
         )
         try:
             progress = fed.feed(
-                # Unbuffered, or Python aborts at Ctrl-C over the lock that a waiting reader holds.
                 source,
                 batch_size=batch_size,
                 again=again,

@@ -135,7 +135,8 @@ class _Cells:
 
     def pairs(self, cells: Array) -> tuple[Array, Array]:
         """The inverse of `of`."""
-        prefix = np.searchsorted(self._ends, cells := cells.astype(np.int64), "right")
+        cells = cells.astype(np.int64)
+        prefix = np.searchsorted(self._ends, cells, "right")
         return prefix, cells - self._bases[self.numbers[prefix]]
 
     def in_block(self, block: Array, earlier: int) -> Iterator[tuple[Array, Array]]:
