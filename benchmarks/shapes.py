@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from sqlfim.experiments.options import Shape as QuestShape
 from sqlfim.experiments.quest import quest
 from sqlfim.packing import flat
 
@@ -16,14 +17,16 @@ CHUNK = 250_000
 def sparse(baskets, rng):
     """IBM Quest: about ten of a thousand items, none of them common."""
     items, length = rng.integers(800, 1300), rng.integers(8, 13)
-    for chunk in quest(baskets, items, length, seed=rng.integers(2**31)):
+    for chunk in quest(baskets, QuestShape(items, length), seed=rng.integers(2**31)):
         yield flat(chunk["items"])
 
 
 def long(baskets, rng):
     """IBM Quest: about thirty of five thousand items."""
     items, length = rng.integers(4000, 6000), rng.integers(25, 36)
-    for chunk in quest(baskets, items, length, pattern_length=6, seed=rng.integers(2**31)):
+    for chunk in quest(
+        baskets, QuestShape(items, length, pattern_length=6), seed=rng.integers(2**31)
+    ):
         yield flat(chunk["items"])
 
 

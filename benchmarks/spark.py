@@ -18,6 +18,7 @@ import pyspark
 from pyspark.ml.fpm import FPGrowth
 
 import sqlfim
+from sqlfim.experiments.options import Shape
 from sqlfim.experiments.quest import quest
 
 EPSILON = 0.1
@@ -29,7 +30,7 @@ def table(folder, baskets):
     path = folder / f"quest_{baskets}.parquet"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        chunks = duckdb.from_arrow(pa.concat_tables(quest(baskets, seed=1)))
+        chunks = duckdb.from_arrow(pa.concat_tables(quest(baskets, Shape(), seed=1)))
         chunks.select("list_distinct(items) AS items").to_parquet(str(path))
     return str(path)
 

@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 import sqlfim
+from sqlfim.experiments.options import Shape
 from sqlfim.experiments.quest import quest
 from sqlfim.packing import flat, nested
 
@@ -25,7 +26,7 @@ def timed(call, *arguments, **options):
 
 
 def generated(baskets, seed):
-    return pa.concat_tables(quest(baskets, seed=seed)).select(["items"]).combine_chunks()
+    return pa.concat_tables(quest(baskets, Shape(), seed)).select(["items"]).combine_chunks()
 
 
 def peers(window, support):

@@ -3,6 +3,8 @@
 from alembic import context
 from alembic.ddl.impl import DefaultImpl
 
+from sqlfim.store.upgrading import run_script
+
 
 class DuckDBImpl(DefaultImpl):
     __dialect__ = "duckdb"
@@ -13,3 +15,4 @@ connection = context.config.attributes["connection"]
 connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS sqlfim_store")
 context.configure(connection=connection, version_table_schema="sqlfim_store")
 context.run_migrations()
+run_script(connection, "views")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlfim.errors import (
     ConflictError,
+    DataWarning,
     InputError,
     LimitError,
     LockedError,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ConflictError",
+    "DataWarning",
     "Database",
     "InputError",
     "LimitError",

@@ -1,7 +1,21 @@
-"""Every error that sqlfim raises."""
+"""Every error that sqlfim raises, and its one kind of warning."""
 
 import difflib
+import sys
+import warnings
 from collections.abc import Iterable
+
+
+class DataWarning(UserWarning):
+    """Something about the data that a command would point out, such as skipped rows."""
+
+
+def warn(text: str) -> None:
+    """Give a `DataWarning`, pointing at the caller's own line that led to it."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("sqlfim."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, DataWarning, stacklevel=level)
 
 
 class SqlfimError(Exception):

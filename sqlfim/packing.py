@@ -31,7 +31,7 @@ def nested(lengths: Array, values: Array | pa.Array) -> pa.ListArray:
     return pa.ListArray.from_arrays(offsets, values)
 
 
-def taken(table: Array, indices: Array) -> Array:
+def gather(table: Array, indices: Array) -> Array:
     """`table[indices]`, read-only, for indices in its range. NumPy would first widen each one."""
     values: Array = pc.take(table, indices.ravel(), boundscheck=False).to_numpy()
     return values.reshape(indices.shape)

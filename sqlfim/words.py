@@ -1,7 +1,7 @@
 """Figures in words, for summaries."""
 
 
-def some(count: int, noun: str) -> str:
+def plural(count: int, noun: str) -> str:
     """`1 basket`, `1,200 baskets`, `2 batches`."""
     ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
     return f"{count:,} {noun}{ending}"

@@ -8,7 +8,7 @@ from sqlfim.analysis.files import File, replacing
 from sqlfim.analysis.formats import Format
 from sqlfim.analysis.tables import table
 from sqlfim.errors import ParameterError
-from sqlfim.parameters import choice
+from sqlfim.kinds import choice
 from sqlfim.store.steps import Sql, compose, identifier, joined, step
 from sqlfim.store.store import Store
 

@@ -1,17 +1,16 @@
 """What can be asked of a result. The command line reads this without loading DuckDB."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from fractions import Fraction
-from typing import Any
 
+from sqlfim import kinds
 from sqlfim.errors import ParameterError
-from sqlfim.parameters import choice, labels, share, whole
+from sqlfim.options import Options, option
 
-MIN_CONFIDENCE = 0.5
-REPORT_CONFIDENCE = 0.1
-ALPHA = 0.05
-MAX_RULES = 10_000_000
+#: A higher lift than this cannot occur, and would overflow in its products with counts.
+MAX_LIFT = 10**12
 
 
 class Measure(StrEnum):
@@ -43,51 +42,87 @@ class Measure(StrEnum):
         return self.sql + (" ASC" if self in ("imbalance_ratio", "p_value") else " DESC")
 
 
-@dataclass(frozen=True)
-class RuleQuestion:
-    """Which rules are wanted, and in what order."""
+def _lift(value: object, flag: str) -> Fraction:
+    with suppress(ValueError):
+        if 0 <= (lift := kinds.fraction(value)) <= MAX_LIFT:
+            return lift
+    raise ParameterError(f"{flag} is a number from 0 to 10^12, such as 1.5, not {value!r}.")
 
-    min_confidence: Fraction = Fraction(0)
-    min_lift: Fraction | None = None
-    antecedent: tuple[str, ...] = ()
-    consequent: tuple[str, ...] = ()
-    max_consequent: int | None = None
-    non_redundant: bool = False
-    significant: bool = False
-    alpha: Fraction = Fraction(str(ALPHA))
-    sort: Measure = Measure.lift
-    max_rules: int = MAX_RULES
+
+def confidence(default: str) -> Fraction:
+    """The option `min_confidence`, whose default depends on what the rules are for."""
+    help = "The least confidence, as 0.5 or 50%."
+    return option(kinds.SHARE_OR_ZERO, help, Fraction(default), metavar="C")  # type: ignore[no-any-return]
+
+
+def _sort(default: Measure) -> Measure:
+    help = f"Best first by one of: {', '.join(Measure)}."
+    return option(kinds.one_of(Measure), help, default, metavar="MEASURE")  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Segmented(Options):
+    """What every question about a result has: the segment that it is about."""
+
+    segment: str | None = option(
+        kinds.TEXT, "One segment of a --by run; '' is that of missing values.", metavar="NAME"
+    )
+
+
+@dataclass(frozen=True)
+class ItemsetQuestion(Segmented):
+    """Which of a result's itemsets are wanted."""
+
+    closed: bool = option(kinds.FLAG, "No superset has the same count.", False)
+    maximal: bool = option(kinds.FLAG, "No superset is frequent.", False)
+    generators: bool = option(kinds.FLAG, "No subset has the same count.", False)
+    contains: tuple[str, ...] = option(kinds.ITEMS, "With all of these items.", ())
+    min_size: int | None = option(kinds.COUNT, "With at least this many items.")
+    max_size: int | None = option(kinds.COUNT, "With at most this many items.")
 
     def __post_init__(self) -> None:
-        whole(self.max_consequent, "--max-consequent", max(len(self.consequent), 1))
-        whole(self.max_rules, "--max-rules")
+        if self.closed + self.maximal + self.generators > 1:
+            raise ParameterError("Give at most one of --closed, --maximal and --generators.")
+
+    @property
+    def kind(self) -> str | None:
+        kinds = ("closed", "maximal", "generators")
+        return next((kind for kind in kinds if getattr(self, kind)), None)
+
+
+@dataclass(frozen=True)
+class RuleQuestion(Segmented):
+    """Which rules are wanted, and in what order."""
+
+    min_confidence: Fraction = confidence("0.5")
+    min_lift: Fraction | None = option(
+        kinds.Kind(_lift, str, "L"), "The least lift; above 1, items attract."
+    )
+    antecedent: tuple[str, ...] = option(kinds.ITEMS, "With all of these on the left.", ())
+    consequent: tuple[str, ...] = option(kinds.ITEMS, "With all of these on the right.", ())
+    max_consequent: int | None = option(kinds.COUNT, "At most N items on the right.")
+    non_redundant: bool = option(
+        kinds.FLAG, "Drop a rule that a simpler one matches or beats.", False
+    )
+    significant: bool = option(
+        kinds.FLAG, "Drop what chance explains, given the number of rules.", False
+    )
+    alpha: Fraction = option(
+        kinds.SHARE, "The level of --significant, over all rules.", Fraction(1, 20), metavar="A"
+    )
+    sort: Measure = _sort(Measure.lift)
+    max_rules: int = option(kinds.COUNT, "Refuse a larger answer.", 10_000_000)
+
+    def __post_init__(self) -> None:
+        if self.max_consequent is not None:
+            kinds.whole_number(self.max_consequent, "--max-consequent", len(self.consequent))
         if both := set(self.antecedent) & set(self.consequent):
             raise ParameterError(f"{min(both)!r} cannot be on both sides of a rule.")
 
-    @classmethod
-    def of(cls, **given: Any) -> "RuleQuestion":
-        """From options as a user gives them."""
-        readers: dict[str, Any] = {
-            "min_confidence": lambda value: share(value, "--min-confidence", zero=True),
-            "alpha": lambda value: share(value, "--alpha"),
-            "sort": lambda value: choice(Measure, value, "--sort"),
-            "min_lift": _lift,
-            "antecedent": labels,
-            "consequent": labels,
-        }
-        return cls(
-            **{
-                name: readers[name](value) if name in readers else value
-                for name, value in given.items()
-                if value is not None
-            }
-        )
 
+@dataclass(frozen=True)
+class RecommendQuestion(RuleQuestion):
+    """The rules that a recommendation may rest on."""
 
-def _lift(value: object) -> Fraction:
-    try:
-        if 0 <= float(str(value)) <= 1e12:
-            return Fraction(str(value))
-    except ValueError:
-        pass
-    raise ParameterError(f"--min-lift is a number from 0 to 10^12, such as 1.5, not {value!r}.")
+    min_confidence: Fraction = confidence("0")
+    sort: Measure = _sort(Measure.confidence)

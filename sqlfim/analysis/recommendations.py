@@ -12,8 +12,9 @@ from duckdb import DuckDBPyRelation
 from sqlfim.analysis.family import Family
 from sqlfim.analysis.questions import RuleQuestion
 from sqlfim.analysis.rules import found, presented
-from sqlfim.ingest import ReadOptions, read
-from sqlfim.ingest.labels import as_text, label, whole
+from sqlfim.ingest.labels import as_text, label, one_array
+from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.reading import read
 from sqlfim.store.steps import Sql, step
 
 _UNLIMITED = 2**62
@@ -75,7 +76,7 @@ def _gathered(chunks: Iterable[pa.Table], spelled: Speller) -> pa.Table:
     """(id, items, name): the labels as they are stored, and each basket's own id or its number."""
     lists, names = [], []
     for chunk in chunks:
-        items = whole(chunk["items"])
+        items = one_array(chunk["items"])
         lists.append(pa.LargeListArray.from_arrays(items.offsets, spelled(items.values)))
         if "basket" in chunk.column_names:
             names.append(as_text(chunk["basket"]))

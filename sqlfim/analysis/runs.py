@@ -1,6 +1,5 @@
 """A run's itemsets, and the recount of the subsets that some runs do not keep."""
 
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -13,21 +12,20 @@ from sqlfim.errors import ConflictError, LimitError
 from sqlfim.mining.search import NEVER
 from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question
+from sqlfim.runs.selecting import select
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
-Select = Callable[[Store, Dataset, Question], Selection]
-
 
 class RunFamily(Family):
-    """The itemsets of a finished run. `select` gives the baskets that it was mined from."""
+    """The itemsets of a finished run."""
 
-    def __init__(self, store: Store, record: RunRecord, select: Select) -> None:
+    def __init__(self, store: Store, record: RunRecord) -> None:
         if record.status != "finished":
             raise ConflictError(record.why_unfinished)
-        self.store, self.record, self.select = store, record, select
+        self.store, self.record = store, record
         self.question = Question.of(**record.settings["question"])
         self.only, self.included = self.question.only, self.question.include
         self.listing = self._step("analysis/run_listing")
@@ -54,7 +52,7 @@ class RunFamily(Family):
     @cached_property
     def _recounted(self) -> Sql:
         dataset = self.record.unchanged_dataset(self.store, "recounted for its rules")
-        selection = self.select(self.store, dataset, replace(self.question, only=None))
+        selection = select(self.store, dataset, replace(self.question, only=None))
         self.store.report("Counting the subsets")
         try:
             with closing(selection):

@@ -25,7 +25,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The first `shown` of `total` rows."""
 
     columns: list[Column]
@@ -43,7 +43,7 @@ class Table:
         return "".join("  ".join(line).rstrip() + "\n" for line in zip(*aligned, strict=True))
 
 
-def table(rows: DuckDBPyRelation, limit: int | None = None) -> Table:
+def table(rows: DuckDBPyRelation, limit: int | None = None) -> TextTable:
     """The first rows, without the columns that say nothing."""
     # Python needs a further package for a time zone, and people need only the text.
     readable = ", ".join(
@@ -65,7 +65,7 @@ def table(rows: DuckDBPyRelation, limit: int | None = None) -> Table:
         for name, column in zip(rows.columns, values, strict=True)
         if name not in silent or silent == set(rows.columns)
     ]
-    return Table(columns, len(first), total)
+    return TextTable(columns, len(first), total)
 
 
 def itemset(items: list[Any]) -> str:

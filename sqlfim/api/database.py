@@ -1,12 +1,15 @@
 """`connect`, and the database that it gives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from duckdb import DuckDBPyRelation
 
+from sqlfim.api.demo import Demonstrating
+from sqlfim.api.discovering import Discovering
 from sqlfim.api.experimenting import Experimenting
 from sqlfim.api.exporting import Exporting
 from sqlfim.api.linking import Linking
@@ -14,14 +17,15 @@ from sqlfim.api.loading import Loading
 from sqlfim.api.mining import Mining
 from sqlfim.api.streaming import Streaming
 from sqlfim.errors import ParameterError
-from sqlfim.parameters import DEMO_BASKETS
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import Sql, joined, step
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store, Traced
 
 
-class Database(Loading, Linking, Mining, Streaming, Exporting, Experimenting):
+class Database(
+    Loading, Linking, Demonstrating, Mining, Discovering, Streaming, Exporting, Experimenting
+):
     """An open DuckDB file with its datasets, runs and streams."""
 
     def __init__(self, store: Store) -> None:
@@ -53,20 +57,14 @@ class Database(Loading, Linking, Mining, Streaming, Exporting, Experimenting):
         else:
             Dataset.named(self.store, dataset).drop(self.store)
 
-    def demo(self, baskets: int = DEMO_BASKETS) -> DuckDBPyRelation:
-        """Make the dataset "demo shop", mine it in three ways, and give a row on each run."""
-        from sqlfim import ingest
-        from sqlfim.experiments.shop import shop
-
-        name = "demo shop"
-        if not Dataset.all(self.store, name=name, baskets=baskets):
-            ingest.write(self.store, name, shop(baskets, seed=1))
-        runs = [
-            self.mine(name, min_support="2%", method=method, seed=1)
-            for method in ("vista", "certified", "exact")
-        ]
-        rows = (step("experiments/compare_runs", run_id=run.id, exact=runs[-1].id) for run in runs)
-        return self._settled(joined(" UNION ALL ", rows))
+    @contextmanager
+    def reporting(self, progress: Callable[[str], None] | None) -> Iterator[None]:
+        """Have `progress` called with what long work is doing, for the length of the block."""
+        before, self.store.progress = self.store.progress, progress
+        try:
+            yield
+        finally:
+            self.store.progress = before
 
     def close(self) -> None:
         self.store.close()

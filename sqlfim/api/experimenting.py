@@ -4,12 +4,14 @@ from dataclasses import replace as changed
 
 from duckdb import DuckDBPyRelation
 
-from sqlfim.api.mining import select
 from sqlfim.api.run import Run
 from sqlfim.errors import ParameterError
+from sqlfim.experiments.options import Shape
+from sqlfim.kinds import Share, whole_number
 from sqlfim.mining.condensed import condense
 from sqlfim.mining.selection import Selection
-from sqlfim.parameters import Method, Only, Question, Sampling, Share, whole
+from sqlfim.parameters import Method, Only, Question, Sampling
+from sqlfim.runs.selecting import select
 from sqlfim.sampling.bounds import lt_bound, mfi_bound
 from sqlfim.sampling.relaxed import relaxed
 from sqlfim.store.datasets import Dataset
@@ -34,23 +36,21 @@ class Experimenting:
         scale: str | None = None,
         seed: int = 0,
         replace: bool = False,
-        **shape: float | None,
+        items: int | None = None,
+        length: float | None = None,
+        max_length: int | None = None,
+        patterns: int | None = None,
+        pattern_length: float | None = None,
     ) -> Dataset:
-        """Make a dataset: Quest-style, or with `scale`, whole shuffled copies of another dataset.
-
-        A Quest set's `shape` is items (1000), length (10), pattern_length (4), patterns (2000) and
-        max_length.
-        """
-        from sqlfim import ingest
+        """Make a dataset: Quest-style, or with `scale`, whole shuffled copies of another."""
         from sqlfim.experiments import quest, scaling
+        from sqlfim.ingest.writing import write
 
-        whole(baskets, "--baskets")
-        whole(seed, "--seed", 0)
-        given = {option: value for option, value in shape.items() if value is not None}
+        baskets, seed = whole_number(baskets, "--baskets"), whole_number(seed, "--seed", 0)
         if scale is None:
-            chunks = quest.quest(baskets, seed=seed, **given)  # type: ignore[arg-type]
-            return ingest.write(self.store, name or "quest", chunks, replace=replace).dataset
-        if given:
+            chunks = quest.quest(baskets, Shape.among(locals()), seed)
+            return write(self.store, name or "quest", chunks, replace=replace).dataset
+        if Shape.given(locals()):
             raise ParameterError("--scale keeps the dataset's shape: leave out the Quest options.")
         source = Dataset.named(self.store, scale)
         return scaling.scale(self.store, source, baskets, name or f"{scale}_large", seed, replace)
@@ -67,7 +67,7 @@ class Experimenting:
         from sqlfim.sampling.certified import rule_for
 
         selection = self._select(dataset, min_support=min_support)
-        sampling = Sampling.of(Method.relaxed, epsilon=epsilon, delta=delta)
+        sampling = Sampling.of(method=Method.relaxed, epsilon=epsilon, delta=delta)
         if selection.support == 1:
             raise ParameterError("No sample can prove a support of 100%: mine exactly.")
         first = rule_for(selection, sampling).needs(1, 1)
@@ -130,9 +130,9 @@ class Experimenting:
         """The search for the smallest one-shot sample that is ε-close in all of `trials` draws."""
         from sqlfim.experiments.judging import Truth, oracle
 
-        whole(trials, "--trials")
+        trials = whole_number(trials, "--trials")
         selection = self._select(dataset, min_support=min_support)
-        sampling = Sampling.of(Method.relaxed, epsilon=epsilon, seed=seed)
+        sampling = Sampling.of(method=Method.relaxed, epsilon=epsilon, seed=seed)
         truth = Truth.of(selection, sampling.epsilon, self._record(against))
         tried = oracle(selection, sampling, truth, trials)
         return self.store.duckdb.from_arrow(tried.sort_by([("sample_size", "descending")]))
@@ -148,7 +148,7 @@ class Experimenting:
         """The number of itemsets at each support from `min_support` up, and the hard ones."""
         from sqlfim.experiments.profile import profile
 
-        slack = Sampling.of(Method.relaxed, epsilon=epsilon).epsilon
+        slack = Sampling.of(method=Method.relaxed, epsilon=epsilon).epsilon
         if min_support is None:
             top = self._select(dataset, top_k=PROFILE_ITEMSETS, max_size=max_size)
             counts = top.exact().itemsets["count"].to_numpy()

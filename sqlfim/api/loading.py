@@ -1,7 +1,6 @@
 """`Database.load`."""
 
 import re
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sqlfim.errors import ParameterError
+from sqlfim.ingest.options import LoadOptions, ReadOptions
+from sqlfim.kinds import Columns
 from sqlfim.remote.urls import is_url
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.faults import translated
 from sqlfim.store.store import Store
 
 if TYPE_CHECKING:
-    from sqlfim.ingest import Loaded
-
-Columns = str | int | Iterable[str | int] | None
+    from sqlfim.ingest.summary import Loaded
 
 
 class Loading:
@@ -36,12 +35,12 @@ class Loading:
         replace: bool = False,
         again: bool = False,
         layout: str | None = None,
-        basket: Columns = None,
-        item: Columns = None,
-        ignore: Columns = None,
+        basket: Columns | None = None,
+        item: Columns | None = None,
+        ignore: Columns | None = None,
         time: str | None = None,
         time_format: str | None = None,
-        keep: Columns = None,
+        keep: Columns | None = None,
         fold_case: bool = False,
         ids_repeat: bool = False,
         encoding: str | None = None,
@@ -58,28 +57,12 @@ class Loading:
         give only a `query` on this database. The layout and the columns
         are inferred where there is no real doubt.
         """
-        from sqlfim import ingest
+        from sqlfim.ingest.loading import load
 
+        options, name = ReadOptions.among(locals()), LoadOptions.among(locals()).name
         url = _url_in(source)
         if url is None and (table or (source is None) == (query is None)):
             raise ParameterError("Give a source, or a --query, or a URL with --table or --query.")
-        options = ingest.ReadOptions.of(
-            layout=layout,
-            basket=basket,
-            item=item,
-            ignore=ignore,
-            time=time,
-            time_format=time_format,
-            keep=keep,
-            fold_case=fold_case,
-            ids_repeat=ids_repeat,
-            encoding=encoding,
-            separator=separator,
-            list_separator=list_separator,
-            header=header,
-            skip=skip,
-            sheet=sheet,
-        )
         if name is None:
             name = (table or "baskets") if url else _name_of(source)
             # Appending to a dataset named after the new file would quietly start a second one.
@@ -91,9 +74,7 @@ class Loading:
             source = copied(url, table=table, query=query)
         elif query is not None:
             source = self._selected(query)
-        return ingest.load(
-            self.store, source, name, options, append=append, replace=replace, again=again
-        )
+        return load(self.store, source, name, options, append=append, replace=replace, again=again)
 
     def _selected(self, query: str) -> duckdb.DuckDBPyRelation:
         with translated():

@@ -1,15 +1,19 @@
 """A run: what produced it, and the ways to its results."""
 
+from functools import cached_property
+
 from duckdb import DuckDBPyRelation
 
-from sqlfim.api.results import RunResults
+from sqlfim.analysis.family import Family
+from sqlfim.analysis.runs import RunFamily
+from sqlfim.api.reporting import RunReporting
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
-from sqlfim.words import percent, some
+from sqlfim.words import percent, plural
 
 
-class Run(RunResults):
+class Run(RunReporting):
     """The itemsets mined from one dataset at one time. Later changes to the data leave it as is."""
 
     def __init__(self, store: Store, record: RunRecord) -> None:
@@ -63,17 +67,26 @@ class Run(RunResults):
         if self.status != "finished":
             return self.record.why_unfinished
         segments = self.store.rows(self._step("store/run_segments"))
-        found = some(sum(itemsets for _, _, itemsets, _ in segments), "itemset")
-        read = f"{some(self.baskets, 'basket')} of {self.dataset!r}"
+        found = plural(sum(itemsets for _, _, itemsets, _ in segments), "itemset")
+        read = f"{plural(self.baskets, 'basket')} of {self.dataset!r}"
         if self.sample_size is not None:
             read = f"{self.sample_size:,} of the {read} ({self.method}, seed {self.seed})"
         if "by" in self.record.settings["question"]:
-            read += f" in {some(len(segments), 'segment')}"
+            read += f" in {plural(len(segments), 'segment')}"
         first = f"Run {self.id}: {found} from {read}, in {self.record.seconds:.2f} s."
         return "\n".join(filter(None, [first, self.record.note, self.guarantee]))
 
     def __repr__(self) -> str:
         return f"<Run {self.id}: {self.method} on {self.dataset!r}, {self.status}>"
+
+    @property
+    def _family(self) -> Family:
+        RunRecord.find(self.store, self.id)  # which refuses a run that has been dropped
+        return self._kept_family
+
+    @cached_property
+    def _kept_family(self) -> Family:
+        return RunFamily(self.store, self.record)
 
     def _step(self, name: str) -> Sql:
         """A step for this run. One that has been dropped is refused, and never seems empty."""

@@ -8,21 +8,23 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from sqlfim.api.results import StreamResults
+from sqlfim.analysis.family import Family
+from sqlfim.analysis.streams import StreamFamily
+from sqlfim.api.reporting import StreamReporting
 from sqlfim.errors import ParameterError
-from sqlfim.ingest import ReadOptions, read
-from sqlfim.ingest.reading import Reading
+from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.reading import Reading, read
 from sqlfim.ingest.sources import stored_files
-from sqlfim.parameters import Share, share, whole
+from sqlfim.kinds import Share, share, whole_number
 from sqlfim.store.steps import Sql, compose, step
 from sqlfim.store.store import Store
 from sqlfim.streaming import history
 from sqlfim.streaming.engine import Engine, Progress
-from sqlfim.streaming.feeding import joined
+from sqlfim.streaming.feeding import one_chunk
 from sqlfim.streaming.record import StreamRecord
 from sqlfim.streaming.settings import BATCH_SIZE, Settings
 from sqlfim.streaming.writer import Writer
-from sqlfim.words import percent, some
+from sqlfim.words import percent, plural
 
 _NOTICES = {
     "repeated": "Going on after the {:,} baskets that the stream has from this file (see --again).",
@@ -31,14 +33,14 @@ _NOTICES = {
 }
 
 
-class Stream(StreamResults):
+class Stream(StreamReporting):
     """A window over arriving baskets, and its frequent itemsets. Results are snapshots."""
 
     def __init__(self, store: Store, record: StreamRecord) -> None:
         self.store, self.name = store, record.name
         self._writer = Writer(store, record)
         self._settings = Settings.of(**record.settings)
-        self.window, self._folds_case = self._settings.window, self._settings.fold_case
+        self.window = self._settings.window
         self.min_support = float(self._settings.min_support)
 
     @property
@@ -63,7 +65,7 @@ class Stream(StreamResults):
         A batch whose `batch_id` the stream has had is passed over, so that a retry is safe.
         """
         chunks = self._read(source, options, live=False)
-        progress = self._writer.push(joined(chunks), None if batch_id is None else str(batch_id))
+        progress = self._writer.push(one_chunk(chunks), None if batch_id is None else str(batch_id))
         return replace(progress, notes=tuple(chunks.tally.notes()))
 
     def feed(
@@ -83,7 +85,7 @@ class Stream(StreamResults):
         passed over or found late, or itemsets skipped. `share_file` lets other processes in between
         commits, at the price of every result that this database has given so far.
         """
-        whole(batch_size, "--batch-size")
+        batch_size = whole_number(batch_size, "--batch-size")
         if share_file:
             self._writer.let_go()  # a pipe may be long in giving its first line
         total, notes = Progress(), []
@@ -93,7 +95,7 @@ class Stream(StreamResults):
             chunks = self._read(file or source, options, live=True)
             path = str(file) if file else None
             for progress, events in self._writer.feed(
-                chunks, int(batch_size), path, again=again, share=share_file
+                chunks, batch_size, path, again=again, share=share_file
             ):
                 for kind, notice in _NOTICES.items():
                     if on_notice and getattr(progress, kind) and not getattr(total, kind):
@@ -120,7 +122,7 @@ class Stream(StreamResults):
 
     def history(self, top: int = 10) -> DuckDBPyRelation:
         """The supports of the `top` itemsets over the retained baskets, in up to 60 periods."""
-        whole(top, "top")
+        top = whole_number(top, "top")
         return self._result(history.supports_over_time(Engine(self.store, self.record), top))
 
     def settings(self) -> dict[str, object]:
@@ -131,19 +133,19 @@ class Stream(StreamResults):
 
     def summary(self) -> str:
         record = self.record
-        found = some(self.store.value(step("store/count", rows=record.step("answer"))), "itemset")
+        found = plural(self.store.value(step("store/count", rows=record.step("answer"))), "itemset")
         lines = [
             f"Stream {self.name!r}: {found} at {percent(self.min_support)} or more, "
-            f"after {some(record.baskets, 'basket')} in {some(record.batches, 'batch')}."
+            f"after {plural(record.baskets, 'basket')} in {plural(record.batches, 'batch')}."
         ]
         if record.late:
             lines.append(
-                f"Not counted: {some(record.late, 'basket')} that came older than the window, or "
+                f"Not counted: {plural(record.late, 'basket')} that came older than the window, or "
                 "without a time."
             )
         if record.skipped_batches:
             lines.append(
-                f"Itemsets were skipped after {some(record.skipped_batches, 'batch')}"
+                f"Itemsets were skipped after {plural(record.skipped_batches, 'batch')}"
                 f"{', the last among them' if record.skipped else ''}: there were more than "
                 f"{record.settings['max_itemsets']:,}. Their baskets are in the stream. Raise "
                 "--max-itemsets, or start a stream with a higher --min-support or a --max-size."
@@ -151,7 +153,7 @@ class Stream(StreamResults):
         if self.estimated:
             lines.append(f"Supports are estimates, each over its own {self.window} window.")
         elif not record.skipped:
-            held = some(record.state.get("baskets", 0), "basket")
+            held = plural(record.state.get("baskets", 0), "basket")
             lines.append(f"The answer is exact for the {held} in the window of {self.window}.")
         return "\n".join(lines)
 
@@ -161,6 +163,10 @@ class Stream(StreamResults):
 
     def __repr__(self) -> str:
         return f"<Stream {self.name!r}: window {self.window}, min_support {self.min_support:g}>"
+
+    @property
+    def _family(self) -> Family:
+        return StreamFamily(self.store, self.record.name, self.estimated, self._settings.fold_case)
 
     def _read(self, source: Any, options: dict[str, Any], live: bool) -> Reading:
         settings = self._settings

@@ -3,8 +3,9 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from sqlfim.parameters import Share
+from sqlfim.kinds import Share, text
 from sqlfim.store.store import Store
+from sqlfim.streaming.settings import Settings
 
 if TYPE_CHECKING:
     from sqlfim.api.stream import Stream
@@ -36,16 +37,5 @@ class Streaming:
         from sqlfim.api.stream import Stream
         from sqlfim.streaming.record import StreamRecord
 
-        record = StreamRecord.opened(
-            self.store,
-            name,
-            min_support=min_support,
-            window=window,
-            max_size=max_size,
-            history=history,
-            time=time,
-            fold_case=fold_case,
-            max_itemsets=max_itemsets,
-            keep_events=keep_events,
-        )
+        record = StreamRecord.opened(self.store, text(name, "--name"), **Settings.given(locals()))
         return Stream(self.store, record)

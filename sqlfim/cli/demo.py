@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from sqlfim.cli.commands import Commands
+from sqlfim.cli.options import Listing
 from sqlfim.cli.output import emit, printing
 from sqlfim.cli.terminal import opened, printable, say, working
-from sqlfim.parameters import DEMO_BASKETS
+from sqlfim.experiments.options import DEMO_BASKETS
 
-commands = typer.Typer()
+commands = Commands()
 
 NEXT = """
 Try next:
@@ -22,7 +24,7 @@ Try next:
   sqlfim mine {db} --dataset 'demo shop' --min-support 0.5% --epsilon 0.1"""
 
 
-@commands.command()
+@commands.add
 def demo(
     db: Annotated[Path, typer.Argument(metavar="DB", help="The file to make.")] = Path(
         "demo.duckdb"
@@ -42,10 +44,10 @@ def demo(
         with printing():
             print("\nBought together most often:")
         largest = shop.run().itemsets().filter("size > 2").select("items, count, support")
-        emit(shop, largest, limit=6)
+        emit(shop, largest, Listing(limit=6))
         with printing():
             print("\nThe samples against the exact answer, with a 10% error allowed:")
-        emit(shop, compared)
+        emit(shop, compared, Listing())
         certified = shop.run(compared.select("run").fetchall()[1][0])
         with printing():
             print(f"\nThe certified run: {certified.guarantee}")

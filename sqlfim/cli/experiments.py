@@ -1,16 +1,18 @@
 """`sqlfim generate`, `profile`, `bounds`, `evaluate` and `oracle`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from sqlfim.cli import options as shared
-from sqlfim.cli.mining import Delta, Epsilon, MaxSize
-from sqlfim.cli.output import chosen, emit
+from sqlfim.cli.commands import Commands, Given
+from sqlfim.cli.options import DatasetName, Db, Engine, Listing, RunId
+from sqlfim.cli.output import emit
 from sqlfim.cli.terminal import opened, say, working
-from sqlfim.words import some
+from sqlfim.experiments.options import Shape
+from sqlfim.parameters import Question, Sampling
+from sqlfim.words import plural
 
-commands = typer.Typer()
+commands = Commands()
 
 Support = Annotated[str, typer.Option(metavar="S", help="As 0.01 or 1%.", show_default=False)]
 Against = Annotated[
@@ -19,13 +21,10 @@ Against = Annotated[
 ]
 
 
-def _quest(text: str) -> Any:
-    return typer.Option(metavar="N", help=text, rich_help_panel="Quest")
-
-
-@commands.command()
+@commands.add
 def generate(
-    db: shared.Db,
+    db: Db,
+    *,
     baskets: Annotated[int, typer.Option(metavar="N", help="How many to make.")],
     name: Annotated[str | None, typer.Option(help="The new dataset's name.")] = None,
     scale: Annotated[
@@ -33,136 +32,106 @@ def generate(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed repeats the data.")] = 0,
     replace: Annotated[bool, typer.Option("--replace", help="Replace that dataset.")] = False,
-    items: Annotated[int | None, _quest("The number of items (1000).")] = None,
-    length: Annotated[float | None, _quest("A basket's mean length (10).")] = None,
-    max_length: Annotated[int | None, _quest("The longest basket.")] = None,
-    patterns: Annotated[int | None, _quest("The number of patterns (2000).")] = None,
-    pattern_length: Annotated[float | None, _quest("A pattern's mean length (4).")] = None,
-    memory_limit: shared.MemoryLimit = None,
-    threads: shared.Threads = None,
+    shape: Annotated[Given, Shape],
+    engine: Engine,
 ) -> None:
     """Make a dataset: IBM Quest-style baskets, or another dataset scaled up.
 
     Example: sqlfim generate big.duckdb --baskets 5000000 --seed 1
     """
     with (
-        opened(
-            db, write=True, create=not scale, memory_limit=memory_limit, threads=threads
-        ) as shop,
+        opened(db, engine, write=True, create=not scale) as shop,
         working(shop, "Generating"),
     ):
-        made = shop.generate(
-            baskets,
-            name,
-            scale=scale,
-            seed=seed,
-            replace=replace,
-            items=items,
-            length=length,
-            max_length=max_length,
-            patterns=patterns,
-            pattern_length=pattern_length,
-        )
-    say(f"Made {made.name!r}: {some(made.baskets, 'basket')} of {some(made.items, 'item')}.")
+        made = shop.generate(baskets, name, scale=scale, seed=seed, replace=replace, **shape)
+    say(f"Made {made.name!r}: {plural(made.baskets, 'basket')} of {plural(made.items, 'item')}.")
 
 
-@commands.command()
+@commands.add
 def profile(
-    db: shared.Db,
-    dataset: shared.DatasetName = None,
-    min_support: shared.MinSupport = None,
+    db: Db,
+    *,
+    dataset: DatasetName = None,
+    question: Annotated[Given, Question, "min_support", "max_size"],
     epsilon: Annotated[str, typer.Option(metavar="E", help="How far `just_below` looks.")] = "1%",
-    max_size: MaxSize = None,
-    limit: shared.Limit = None,
-    format: shared.OutputFormat = None,
-    output: shared.Output = None,
+    listing: Listing,
 ) -> None:
     """Count the itemsets at each support, to choose one, or to find those hard for sampling.
 
     Example: sqlfim profile shop.duckdb --min-support 0.1%
     """
-    chosen(format, output)
     with opened(db) as shop:
         with working(shop, "Mining"):
-            rows = shop.profile(
-                dataset, min_support=min_support, epsilon=epsilon, max_size=max_size
-            )
-        emit(shop, rows, format, output, limit)
+            rows = shop.profile(dataset, epsilon=epsilon, **question)
+        emit(shop, rows, listing)
 
 
-@commands.command()
+@commands.add
 def bounds(
-    db: shared.Db,
+    db: Db,
+    *,
     min_support: Support,
-    dataset: shared.DatasetName = None,
-    epsilon: Epsilon = None,
-    delta: Delta = None,
-    limit: shared.Limit = None,
-    format: shared.OutputFormat = None,
-    output: shared.Output = None,
+    dataset: DatasetName = None,
+    sampling: Annotated[Given, Sampling, "epsilon", "delta"],
+    listing: Listing,
 ) -> None:
     """Show the sample sizes that the LT and MFI bounds and the certified rule ask for.
 
     Example: sqlfim bounds shop.duckdb --min-support 1% --epsilon 0.1
     """
-    chosen(format, output)
     with opened(db) as shop:
         with working(shop, "Counting maximal itemsets"):
-            rows = shop.bounds(dataset, min_support=min_support, epsilon=epsilon, delta=delta)
-        emit(shop, rows, format, output, limit)
+            rows = shop.bounds(dataset, min_support=min_support, **sampling)
+        emit(shop, rows, listing)
 
 
-@commands.command()
+@commands.add
 def evaluate(
-    db: shared.Db,
-    run: shared.RunId = None,
+    db: Db,
+    *,
+    run: RunId = None,
     against: Against = None,
     iterations: Annotated[
         bool, typer.Option("--iterations", help="A row for each of VISTA's iterations.")
     ] = False,
-    limit: shared.Limit = None,
-    format: shared.OutputFormat = None,
-    output: shared.Output = None,
+    listing: Listing,
 ) -> None:
     """Compare a sampled run with the exact answer.
 
     Example: sqlfim evaluate shop.duckdb --run 2
     """
-    chosen(format, output)
     with opened(db) as shop:
         with working(shop, "Mining exactly"):
             rows = shop.evaluate(run, against=against, iterations=iterations)
-        emit(shop, rows, format, output, limit)
+        emit(shop, rows, listing)
 
 
-@commands.command()
+@commands.add
 def oracle(
-    db: shared.Db,
+    db: Db,
+    *,
     min_support: Support,
-    dataset: shared.DatasetName = None,
-    epsilon: Epsilon = None,
+    dataset: DatasetName = None,
+    sampling: Annotated[Given, Sampling, "epsilon"],
     trials: Annotated[int, typer.Option(metavar="N", help="Draws that must all pass.")] = 5,
     seed: Annotated[int, typer.Option(metavar="N", help="The first draw's seed.")] = 0,
     against: Against = None,
-    limit: shared.Limit = None,
-    format: shared.OutputFormat = None,
-    output: shared.Output = None,
+    listing: Listing,
 ) -> None:
     """Search for the smallest single sample that gives an ε-close answer.
 
     Example: sqlfim oracle shop.duckdb --min-support 1% --epsilon 0.1
     """
-    chosen(format, output)
     with opened(db) as shop:
         with working(shop, "Mining exactly"):
             rows = shop.oracle(
                 dataset,
                 min_support=min_support,
-                epsilon=epsilon,
                 trials=trials,
                 seed=seed,
                 against=against,
+                **sampling,
             )
         passed = rows.filter("epsilon_close").select("sample_size").fetchall()
         say(f"The smallest sample that passed: {min(passed)[0]:,}." if passed else "None passed.")
-        emit(shop, rows, format, output, limit)
+        emit(shop, rows, listing)

@@ -4,15 +4,16 @@ from typing import Annotated
 
 import typer
 
-from sqlfim.cli import options as shared
-from sqlfim.cli.output import chosen, emit, printing
+from sqlfim.cli.commands import Commands
+from sqlfim.cli.options import Db, Engine, Listing
+from sqlfim.cli.output import emit, printing
 from sqlfim.cli.terminal import opened, say, working
 
-commands = typer.Typer()
+commands = Commands()
 
 
-@commands.command()
-def info(db: shared.Db, limit: shared.Limit = None) -> None:
+@commands.add
+def info(db: Db, listing: Annotated[Listing, "limit"]) -> None:
     """List the file's datasets, runs and streams. `sqlfim sql` exports the views behind them.
 
     Example: sqlfim info shop.duckdb
@@ -23,36 +24,33 @@ def info(db: shared.Db, limit: shared.Limit = None) -> None:
             with printing():
                 print(f"No {kind}." if empty else f"{kind.capitalize()}:")
             if not empty:
-                emit(shop, rows, limit=limit)
+                emit(shop, rows, listing)
 
 
-@commands.command()
+@commands.add
 def sql(
-    db: shared.Db,
+    db: Db,
+    *,
     query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)],
     write: Annotated[bool, typer.Option("--write", help="Let it change the file.")] = False,
-    limit: shared.Limit = None,
-    format: shared.OutputFormat = None,
-    output: shared.Output = None,
-    memory_limit: shared.MemoryLimit = None,
-    threads: shared.Threads = None,
-    trace: shared.Trace = False,
+    listing: Listing,
+    engine: Engine,
 ) -> None:
     """Run a query. sqlfim's views are in the schema `sqlfim`.
 
     Example: sqlfim sql shop.duckdb "FROM sqlfim.latest_itemsets WHERE size > 2"
     """
-    chosen(format, output)
-    with opened(db, write=write, trace=trace, memory_limit=memory_limit, threads=threads) as shop:
+    with opened(db, engine, write=write) as shop:
         with working(shop, "Running the query"):
             rows = shop.sql(query)
         if rows is not None:
-            emit(shop, rows, format, output, limit)
+            emit(shop, rows, listing)
 
 
-@commands.command()
+@commands.add
 def drop(
-    db: shared.Db,
+    db: Db,
+    *,
     dataset: Annotated[str | None, typer.Option(metavar="NAME", help="Its runs stay.")] = None,
     run: Annotated[int | None, typer.Option(metavar="ID")] = None,
     stream: Annotated[str | None, typer.Option(metavar="NAME")] = None,

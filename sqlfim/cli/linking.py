@@ -2,19 +2,20 @@
 
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from sqlfim.cli import options as shared
+from sqlfim.cli.commands import Commands
+from sqlfim.cli.options import Db, Engine
 from sqlfim.cli.terminal import opened, say, working
-from sqlfim.words import some
+from sqlfim.words import plural
 
-commands = typer.Typer()
+commands = Commands()
 
 
-@commands.command()
+@commands.add
 def link(
-    db: shared.Db,
+    db: Db,
+    *,
     url: Annotated[
         str,
         Argument(metavar="URL", help="postgresql://..., a Spark master, or sc://... for Connect."),
@@ -30,7 +31,7 @@ def link(
         str | None, Option("--name", metavar="NAME", help="By default, the table's.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Replace the dataset of that name.")] = False,
-    trace: shared.Trace = False,
+    engine: Engine,
 ) -> None:
     """Register a table in PostgreSQL or Spark as a dataset, to mine it where it is.
 
@@ -38,7 +39,7 @@ def link(
 
     Example: sqlfim link shop.duckdb postgresql://ann@dw/shop --table sales --basket id --item sku
     """
-    with opened(db, create=True, trace=trace) as shop, working(shop, "Linking"):
+    with opened(db, engine, create=True) as shop, working(shop, "Linking"):
         dataset = shop.link(url, name, table=table, basket=basket, item=item, replace=replace)
-    size = f"{some(dataset.baskets, 'basket')} of {some(dataset.items, 'item')}"
+    size = f"{plural(dataset.baskets, 'basket')} of {plural(dataset.items, 'item')}"
     say(f"Linked {dataset.name!r}: {size}.")

@@ -1,4 +1,4 @@
-"""`sqlfim load`, and the options for reading a source that `sqlfim stream` shares."""
+"""`sqlfim load`."""
 
 import shlex
 import sys
@@ -6,86 +6,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument
 
-from sqlfim.cli.options import Db, MemoryLimit, Threads, Trace
+from sqlfim.cli.commands import Commands, Given
+from sqlfim.cli.options import Db, Engine
 from sqlfim.cli.terminal import opened, say, working
 from sqlfim.errors import InputError, SqlfimError
+from sqlfim.ingest.options import DoubtError, LoadOptions, ReadOptions
 
 if TYPE_CHECKING:
     from sqlfim import Database
 
-commands = typer.Typer()
+commands = Commands()
 
 
-def _columns(help: str, metavar: str = "COL") -> typer.models.OptionInfo:
-    return Option(metavar=metavar, help=help, rich_help_panel="Columns")  # type: ignore[no-any-return]
-
-
-def _text(help: str, metavar: str | None = None, *names: str) -> typer.models.OptionInfo:
-    return Option(*names, metavar=metavar, help=help, rich_help_panel="Text")  # type: ignore[no-any-return]
-
-
-Layout = Annotated[str | None, _columns("lines, long, list, onehot or categorical.", "NAME")]
-Basket = Annotated[list[str] | None, _columns("Identifies a basket. Repeat for a compound key.")]
-Item = Annotated[list[str] | None, _columns("Holds the items. Repeatable.")]
-Ignore = Annotated[list[str] | None, _columns("Is no item. Repeatable.")]
-Time = Annotated[str | None, _columns("Holds the basket's time.")]
-TimeFormat = Annotated[
-    str | None, _columns("day-first, month-first, epoch, epoch-ms, excel or %d/%m/%Y.", "FORMAT")
-]
-Keep = Annotated[list[str] | None, _columns("Is kept, for --by and --where. Repeatable.")]
-Encoding = Annotated[
-    str | None, _text("Such as windows-1252 or utf-16. By default, UTF-8.", "NAME")
-]
-FoldCase = Annotated[bool, _text("Merge labels that differ only in case.", None, "--fold-case")]
-Separator = Annotated[str | None, _text("Between fields: a character, tab or space.", "CHAR")]
-ListSeparator = Annotated[str | None, _text("Between the items of a list in a cell.", "TEXT")]
-Header = Annotated[
-    bool | None, _text("Whether a row names the columns.", None, "--header/--no-header")
-]
-Skip = Annotated[int | None, _text("Lines to pass over at the top.", "N")]
-Sheet = Annotated[str | None, _text("Which sheet of a workbook.", "NAME")]
-
-
-@commands.command()
+@commands.add
 def load(
     db: Db,
+    *,
     sources: Annotated[
         list[str] | None,
         Argument(metavar="SOURCE...", help="Files, globs, - for standard input, or a URL."),
     ] = None,
-    name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="By default, the source's name.")
-    ] = None,
-    query: Annotated[
-        str | None, Option(metavar="SQL", help="A SELECT on the same file, or at the URL.")
-    ] = None,
-    table: Annotated[str | None, Option(metavar="NAME", help="The table at the URL.")] = None,
-    append: Annotated[bool, Option("--append", help="Add to the dataset.")] = False,
-    replace: Annotated[bool, Option("--replace", help="Take the dataset's place.")] = False,
-    again: Annotated[bool, Option("--again", help="Append a file that it already holds.")] = False,
-    ids_repeat: Annotated[
-        bool, Option("--ids-repeat", help="The same id in another file is another basket.")
-    ] = False,
-    layout: Layout = None,
-    basket: Basket = None,
-    item: Item = None,
-    ignore: Ignore = None,
-    time: Time = None,
-    time_format: TimeFormat = None,
-    keep: Keep = None,
-    fold_case: FoldCase = False,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    list_separator: ListSeparator = None,
-    header: Header = None,
-    skip: Skip = None,
-    sheet: Sheet = None,
-    trace: Trace = False,
-    memory_limit: MemoryLimit = None,
-    threads: Threads = None,
+    loading: Annotated[Given, LoadOptions],
+    reading: Annotated[Given, ReadOptions],
+    engine: Engine,
 ) -> None:
     """Load baskets from text, CSV, Parquet, JSON lines or Excel into a dataset.
 
@@ -100,36 +45,11 @@ def load(
     is_new = not db.exists()
     with (
         offering_commands(),
-        opened(
-            db, create=True, trace=trace, memory_limit=memory_limit, threads=threads
-        ) as database,
+        opened(db, engine, create=True) as database,
         _unmade_on_failure(database, is_new),
         working(database, "Loading"),
     ):
-        loaded = database.load(
-            sources or None,
-            name,
-            query=query,
-            table=table,
-            append=append,
-            replace=replace,
-            again=again,
-            ids_repeat=ids_repeat,
-            layout=layout,
-            basket=basket or None,
-            item=item or None,
-            ignore=ignore or None,
-            time=time,
-            time_format=time_format,
-            keep=keep or None,
-            fold_case=fold_case,
-            encoding=encoding,
-            separator=separator,
-            list_separator=list_separator,
-            header=header,
-            skip=skip,
-            sheet=sheet,
-        )
+        loaded = database.load(sources or None, **loading, **reading)
     say(str(loaded))
 
 
@@ -138,11 +58,7 @@ def offering_commands() -> Iterator[None]:
     """Where a source is in doubt, offer each reading as this whole command with more options."""
     try:
         yield
-    except InputError as error:
-        from sqlfim.ingest import DoubtError
-
-        if not isinstance(error, DoubtError):
-            raise
+    except DoubtError as error:
         words = [
             "URL" if "://" in word else word for word in sys.argv[1:]
         ]  # it may hold a password

@@ -7,7 +7,18 @@ import sys
 
 import typer
 
-from sqlfim.cli import demo, experiments, files, linking, loading, mining, results, streaming
+from sqlfim.cli import (
+    demo,
+    discovering,
+    experiments,
+    files,
+    linking,
+    loading,
+    mining,
+    reporting,
+    results,
+    streaming,
+)
 from sqlfim.cli.terminal import say
 from sqlfim.errors import ParameterError, SqlfimError
 
@@ -17,7 +28,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (demo, loading, linking, mining, results, streaming, files, experiments):
+for module in (
+    demo,
+    loading,
+    linking,
+    discovering,
+    mining,
+    results,
+    reporting,
+    streaming,
+    files,
+    experiments,
+):
     app.add_typer(module.commands)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from sqlfim.analysis.formats import Format
 from sqlfim.analysis.text import printable
+from sqlfim.cli.options import Listing
 from sqlfim.cli.terminal import say
 from sqlfim.errors import ParameterError, StoreError
 
@@ -22,34 +23,21 @@ if TYPE_CHECKING:
 TABLE_ROWS = 20
 
 
-def chosen(format: Format | None, output: Path | None) -> Format:
-    """The format that `--format` and `--output` ask for."""
-    return format or (Format.of(output) if output else Format.table)
-
-
-def emit(
-    database: "Database",
-    rows: "DuckDBPyRelation",
-    format: Format | None = None,
-    output: Path | None = None,
-    limit: int | None = None,
-) -> None:
-    """Print the rows, or write them to `output`."""
-    from sqlfim.analysis.exports import export
-
-    format = chosen(format, output)
+def emit(database: "Database", rows: "DuckDBPyRelation", listing: Listing) -> None:
+    """Print the rows, or write them to the listing's `output`."""
+    format, output, limit = listing.chosen_format(), listing.output, listing.limit
     if format == Format.table and not output:
         _print_table(rows, TABLE_ROWS if limit is None else limit)
         return
     rows = rows if limit is None else rows.limit(limit)
     if output:
-        export(database.store, rows, output, format)
+        database.export(rows, output, format=format)
         say(f"Wrote {output}.")
         return
     if format == Format.parquet and sys.stdout.isatty():
         raise ParameterError("Parquet is not for a terminal: give an --output file.")
     with TemporaryDirectory() as room:
-        export(database.store, rows, Path(room, "rows"), format)
+        database.export(rows, Path(room, "rows"), format=format)
         _print_file(Path(room, "rows"))
 
 

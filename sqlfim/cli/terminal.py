@@ -1,6 +1,7 @@
 """Standard error: summaries, progress and traces. Also opens the database for a command."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import sqlfim
 from sqlfim.analysis.text import printable as printable
+from sqlfim.cli.options import Engine
 
 if TYPE_CHECKING:
     from sqlfim.store.store import Traced
@@ -20,35 +22,38 @@ def say(message: str) -> None:
 
 @contextmanager
 def opened(
-    path: Path,
-    *,
-    write: bool = False,
-    create: bool = False,
-    trace: bool = False,
-    memory_limit: str | None = None,
-    threads: int | None = None,
+    path: Path, engine: Engine | None = None, *, write: bool = False, create: bool = False
 ) -> Iterator["sqlfim.Database"]:
     """The database for one command: read-only unless it must `write`, or may `create` the file."""
     if not create and not path.exists():
         raise sqlfim.StoreError(f"There is no file {path}.")
-    with sqlfim.connect(
-        path,
-        read_only=not (write or create),
-        memory_limit=memory_limit,
-        threads=threads,
-        trace=_print_step if trace else None,
-    ) as database:
+    engine = engine or Engine()
+    with (
+        _plain_warnings(),
+        sqlfim.connect(
+            path,
+            read_only=not (write or create),
+            memory_limit=engine.memory_limit,
+            threads=engine.threads,
+            trace=_print_step if engine.trace else None,
+        ) as database,
+    ):
         yield database
 
 
 @contextmanager
 def working(database: "sqlfim.Database", activity: str) -> Iterator[None]:
     """Show on a terminal what the block is doing, and for how long it has run."""
-    with _spinner(activity) as database.store.progress:
-        try:
-            yield
-        finally:
-            database.store.progress = None
+    with _spinner(activity) as show, database.reporting(show):
+        yield
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Print what the API warns of as a line of its own, without Python's file and line."""
+    with warnings.catch_warnings(action="always", category=sqlfim.DataWarning):
+        warnings.showwarning = lambda message, *_, **__: say(str(message))
+        yield
 
 
 @contextmanager

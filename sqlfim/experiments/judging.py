@@ -73,7 +73,7 @@ def oracle(selection: Selection, sampling: Sampling, truth: Truth, trials: int) 
     def passes(size: int) -> bool:
         for trial in range(trials):
             selection.store.report(f"Trying {size:,} baskets, draw {trial + 1} of {trials}")
-            seed = sampling.seed + trial
+            seed = (sampling.seed or 0) + trial
             found = relaxed(selection, replace(sampling, sample_size=size, seed=seed)).itemsets
             answer = step("experiments/supports", itemsets=selection.labelled(found), size=size)
             (verdict,) = selection.store.arrow(truth.judge(answer)).to_pylist()

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.errors import ParameterError
+from sqlfim.experiments.options import Shape
 from sqlfim.packing import Array, nested, spans
-from sqlfim.parameters import whole
 
 #: The items that are made at a time.
 CHUNK = 1_000_000
-MAX_LENGTH, MAX_ITEMS = 1000, 10_000_000
 
 
 @dataclass(frozen=True)
@@ -26,26 +24,13 @@ class Patterns:
     corruption: Array
 
 
-def quest(
-    baskets: int,
-    items: int = 1000,
-    length: float = 10,
-    pattern_length: float = 4,
-    patterns: int = 2000,
-    max_length: int | None = None,
-    seed: int = 0,
-) -> Iterator[pa.Table]:
-    """Chunks of baskets with about `length` items each, numbered from 0."""
-    for value, option in ((items, "items"), (patterns, "patterns"), (max_length, "max-length")):
-        whole(value, f"--{option}")
-    if not (1 <= length <= MAX_LENGTH and 1 <= pattern_length <= MAX_LENGTH):
-        raise ParameterError(f"--length and --pattern-length are from 1 to {MAX_LENGTH:,}.")
-    if max(items, patterns) > MAX_ITEMS:
-        raise ParameterError(f"--items and --patterns are at most {MAX_ITEMS:,}.")
+def quest(baskets: int, shape: Shape, seed: int) -> Iterator[pa.Table]:
+    """Chunks of baskets with about `shape.length` items each, numbered from 0."""
+    items, patterns = shape.items, shape.patterns
     rng = np.random.default_rng(seed)
     groups: list[Array] = [np.zeros(0, np.int32)]
     popularity = rng.exponential(size=items)
-    sizes = np.minimum(1 + rng.poisson(pattern_length - 1, patterns), items)
+    sizes = np.minimum(1 + rng.poisson(shape.pattern_length - 1, patterns), items)
     fresh = rng.choice(items, sizes.sum(), p=popularity / popularity.sum()).astype(np.int32)
     for drawn in np.split(fresh, np.cumsum(sizes)[:-1]):
         # Each pattern takes some of its items from the one before, as real ones overlap.
@@ -57,7 +42,7 @@ def quest(
         weights=rng.exponential(size=patterns),
         corruption=rng.normal(0.5, 0.1, patterns).clip(0, 0.9),
     )
-    for chunk in fill(chosen, baskets, length, max_length, rng):
+    for chunk in fill(chosen, baskets, shape.length, shape.max_length, rng):
         yield pa.table({"items": chunk})
 
 

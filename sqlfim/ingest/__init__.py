@@ -1,4 +1,4 @@
-"""Sources into baskets: `read` gives chunks, a `Vocabulary` packs them, and `write` stores them.
+"""Sources into baskets: `reading` gives chunks, `vocabulary` packs them, and `writing` stores them.
 
 A chunk is an Arrow table of whole baskets, in the source's order:
 
@@ -8,24 +8,6 @@ A chunk is an Arrow table of whole baskets, in the source's order:
     kept     with `time` or `keep`: a struct of those columns, under their own names
 """
 
-from sqlfim.ingest.kept import KeptColumns
-from sqlfim.ingest.loading import load
-from sqlfim.ingest.options import DoubtError, ReadOptions
-from sqlfim.ingest.reading import Reading, read
-from sqlfim.ingest.summary import Loaded
-from sqlfim.ingest.tally import Tally
-from sqlfim.ingest.vocabulary import Vocabulary
-from sqlfim.ingest.writing import write
+from sqlfim.ingest.options import DoubtError
 
-__all__ = [
-    "DoubtError",
-    "KeptColumns",
-    "Loaded",
-    "ReadOptions",
-    "Reading",
-    "Tally",
-    "Vocabulary",
-    "load",
-    "read",
-    "write",
-]
+__all__ = ["DoubtError"]

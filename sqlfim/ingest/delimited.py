@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
 from sqlfim.ingest import dialect, names
-from sqlfim.ingest.labels import as_lists, as_text, first_bytes, whole
+from sqlfim.ingest.labels import as_lists, as_text, first_bytes, one_array
 from sqlfim.ingest.options import DoubtError, ReadOptions
 from sqlfim.ingest.tables import Sample, Source, column_names, sample_rows
 from sqlfim.ingest.tally import Tally
@@ -231,7 +231,7 @@ class _Delimited:
             table = parse(kinds)
         except (pa.ArrowInvalid, pa.ArrowKeyError):
             return None
-        suspects = np.flatnonzero(first_bytes(whole(table.column(0))) <= ord(" "))
+        suspects = np.flatnonzero(first_bytes(one_array(table.column(0))) <= ord(" "))
         if not len(suspects):
             return table
         cells = table if len(kinds) == len(header) else parse(dict.fromkeys(header, pa.string()))

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.ingest.labels import as_integers, as_text, first_bytes, whole
+from sqlfim.ingest.labels import as_integers, as_text, first_bytes, one_array
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array
 
@@ -25,7 +25,7 @@ def basket_ids(keys: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
         parts = [pc.replace_substring(as_text(key), "\\", "\\\\") for key in keys]
         parts = [pc.replace_substring(part, "|", "\\|") for part in parts]
         return pc.binary_join_element_wise(*parts, "|")
-    key = whole(keys[0])
+    key = one_array(keys[0])
     if pa.types.is_integer(key.type) and key.type != pa.uint64():
         return key
     if key.type == pa.string() and (numbers := as_integers(key)) is not None:
@@ -75,7 +75,7 @@ def distinct(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """The same chunks, and then `ScatteredError` if two of their baskets had one id."""
     seen: list[pa.Array] = []
     for chunk in chunks:
-        seen.append(whole(chunk["basket"]))
+        seen.append(one_array(chunk["basket"]))
         if len(seen) == 1:  # most scattered sources show it at once
             _check_distinct([seen[0][: 1 << 16]])
         yield chunk
@@ -85,17 +85,17 @@ def distinct(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
 def baskets(rows: pa.Table, edges: Array, ids: pa.Array, tally: Tally) -> pa.Table:
     """A basket for the rows between each two edges: `items`, `basket`, and the kept columns."""
     rows, edges = rows.slice(edges[0], edges[-1] - edges[0]), edges - edges[0]
-    items = whole(rows["item"])
+    items = one_array(rows["item"])
     tally.add("no_item", _blanks(items))
     columns = {"items": pa.ListArray.from_arrays(edges.astype(np.int32), items), "basket": ids}
     for name in rows.column_names[1:]:
-        columns[name] = _first_values(whole(rows[name]), edges, name, tally)
+        columns[name] = _first_values(one_array(rows[name]), edges, name, tally)
     return pa.table(columns)
 
 
 def _find_runs(batch: pa.Table, keys: int, tally: Tally) -> tuple[pa.Table, Array, pa.Array]:
     """The rows that have an id, without it; where each run of them starts; and the runs' ids."""
-    columns = [whole(column) for column in batch.columns[1 : 1 + keys]]
+    columns = [one_array(column) for column in batch.columns[1 : 1 + keys]]
     rows = batch.select([0, *range(1 + keys, batch.num_columns)])
     starts = _starts(columns)
     ids = basket_ids([column.take(starts) for column in columns])
@@ -134,7 +134,7 @@ def _joined(parts: list[pa.Table]) -> pa.Table:
     """A few rows from several batches, which may not agree on their types."""
 
     def column(name: str) -> pa.Array:
-        pieces = [whole(part[name]) for part in parts]
+        pieces = [one_array(part[name]) for part in parts]
         pieces = [p.dictionary_decode() if pa.types.is_dictionary(p.type) else p for p in pieces]
         mixed = len({piece.type for piece in pieces}) > 1
         return pa.concat_arrays(list(map(as_text, pieces)) if mixed else pieces)

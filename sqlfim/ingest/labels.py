@@ -33,7 +33,7 @@ def is_list(kind: pa.DataType) -> bool:
     return pa.types.is_nested(kind) and hasattr(kind, "value_type")
 
 
-def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """A column as one array, with no copy if it is one already."""
     if isinstance(column, pa.Array):
         return column
@@ -42,7 +42,7 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Each value as trimmed text, and NULL where it is blank."""
-    values = whole(column)
+    values = one_array(column)
     if pa.types.is_dictionary(values.type):
         if len(values.dictionary) > len(values):
             return as_text(values.dictionary.take(values.indices))
@@ -100,7 +100,7 @@ def as_array(values: list[Any]) -> pa.Array:
 def as_lists(baskets: list[Any]) -> pa.Array:
     """Python collections as an array of lists."""
     values = as_array(list(chain.from_iterable(baskets)))
-    return nested(np.fromiter(map(len, baskets), np.int32), whole(values))
+    return nested(np.fromiter(map(len, baskets), np.int32), one_array(values))
 
 
 def all_are(text: pa.Array, pattern: str) -> bool:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
 from sqlfim.ingest import dialect
-from sqlfim.ingest.labels import COLLECTIONS, as_lists, as_text, is_list, whole
+from sqlfim.ingest.labels import COLLECTIONS, as_lists, as_text, is_list, one_array
 from sqlfim.ingest.names import quantity
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.tables import Source
@@ -28,20 +28,20 @@ def items_of(source: Source, plan: ReadOptions, tally: Tally) -> Callable[[pa.Ta
             raise InputError("--layout list takes one --item: the column that holds the lists.")
         return _list_reader(source, plan)
     if plan.layout == "long" and len(plan.item) == 1:
-        return lambda cells: whole(cells.column(0))
+        return lambda cells: one_array(cells.column(0))
     return lambda cells: _cells(cells, named=plan.layout != "lines")
 
 
 def _cells(table: pa.Table, named: bool) -> pa.Array:
     """Every cell of a row: as it stands, or as `column=value`."""
     if table.num_columns == 1 and is_list(table.column(0).type):
-        return _lists(whole(table.column(0)))
+        return _lists(one_array(table.column(0)))
     codes = np.empty((table.num_columns, len(table)), np.int32)
     labels: list[str] = []
     for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         if pa.types.is_nested(column.type):
             raise InputError(f"Column {name!r} holds {column.type}: --ignore it.")
-        coded = whole(column).dictionary_encode()
+        coded = one_array(column).dictionary_encode()
         values = [*as_text(coded.dictionary).to_pylist(), None]
         codes[place] = coded.indices.fill_null(len(values) - 1).to_numpy() + len(labels)
         labels += [(f"{name}={value}" if named else value) if value else "" for value in values]
@@ -72,7 +72,7 @@ def _present(table: pa.Table, tally: Tally) -> pa.Array:
 
 def _say_yes(table: pa.Table, tally: Tally) -> Array:
     # All the columns as one, since there may be thousands with only a few words among them.
-    columns = [whole(c) if c.type == pa.string() else as_text(c) for c in table.columns]
+    columns = [one_array(c) if c.type == pa.string() else as_text(c) for c in table.columns]
     coded = pa.concat_arrays(columns).dictionary_encode(null_encoding="encode")
     words, cells = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     amounts = [quantity(word) for word in words]
@@ -94,7 +94,7 @@ def _list_reader(source: Source, plan: ReadOptions) -> Callable[[pa.Table], pa.A
     separator = plan.list_separator or _list_separator(first)
 
     def read(table: pa.Table) -> pa.Array:
-        column = whole(table.column(0))
+        column = one_array(table.column(0))
         if is_list(column.type):
             return _lists(column)
         cells = as_text(column).fill_null("")

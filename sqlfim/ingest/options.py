@@ -3,63 +3,70 @@
 import codecs
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import partial
+from typing import Any
 
+from sqlfim import kinds
 from sqlfim.errors import InputError, ParameterError
+from sqlfim.options import Options, option
 
-LAYOUTS = ("lines", "long", "list", "onehot", "categorical")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
-Columns = str | Iterable[str] | None
+
+class Layout(StrEnum):
+    lines = auto()
+    long = auto()
+    list = auto()
+    onehot = auto()
+    categorical = auto()
+
+
+def _separator(value: object, flag: str) -> str:
+    text = kinds.text(value, flag)
+    return _SEPARATORS.get(text, text)
+
+
+_SEPARATOR = kinds.Kind(_separator, str, "TEXT")
+_columns = partial(option, panel="Columns")
+_text = partial(option, panel="Text")
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Options):
     """The options that `load` and `stream` share. What is left out is inferred from the source."""
 
-    layout: str | None = None
-    basket: tuple[str, ...] = ()
-    item: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    time: str | None = None
-    keep: tuple[str, ...] = ()
-    encoding: str = "utf-8"
-    fold_case: bool = False
-    ids_repeat: bool = False
-    separator: str | None = None
-    list_separator: str | None = None
-    header: bool | None = None
-    skip: int | None = None
-    time_format: str | None = None
-    sheet: str | None = None
-
-    @classmethod
-    def of(cls, **given: Any) -> Self:
-        """From options as a user passes them: None for the default, one column for a list."""
-        values = {name: value for name, value in given.items() if value is not None}
-        if unknown := values.keys() - {field.name for field in fields(cls)}:
-            raise ParameterError(f"There is no option {min(unknown)!r}.")
-        for name in values.keys() & {"basket", "item", "ignore", "keep"}:
-            several = isinstance(values[name], Iterable) and not isinstance(values[name], str)
-            names = values[name] if several else [values[name]]
-            values[name] = tuple(dict.fromkeys(map(str, names)))
-        for name in values.keys() & {"layout", "time"}:
-            values[name] = str(values[name])
-        for name in values.keys() & {"separator", "list_separator"}:
-            values[name] = _SEPARATORS.get(values[name], values[name])
-        return cls(**values)
+    layout: str | None = _columns(kinds.one_of(Layout), "How a row holds its items.")
+    basket: tuple[str, ...] = _columns(
+        kinds.COLUMNS, "Identifies a basket. Repeat for a compound key.", ()
+    )
+    item: tuple[str, ...] = _columns(kinds.COLUMNS, "Holds the items. Repeatable.", ())
+    ignore: tuple[str, ...] = _columns(kinds.COLUMNS, "Is no item. Repeatable.", ())
+    time: str | None = _columns(kinds.COLUMN, "Holds the basket's time.")
+    time_format: str | None = _columns(
+        kinds.TEXT, "day-first, month-first, epoch, epoch-ms, excel or %d/%m/%Y.", metavar="FORMAT"
+    )
+    keep: tuple[str, ...] = _columns(
+        kinds.COLUMNS, "Is kept, for --by and --where. Repeatable.", ()
+    )
+    ids_repeat: bool = _columns(kinds.FLAG, "The same id in another file is another basket.", False)
+    encoding: str = _text(kinds.TEXT, "Such as windows-1252 or utf-16.", "utf-8", metavar="NAME")
+    fold_case: bool = _text(kinds.FLAG, "Merge labels that differ only in case.", False)
+    separator: str | None = _text(
+        _SEPARATOR, "Between fields: a character, tab or space.", metavar="CHAR"
+    )
+    list_separator: str | None = _text(_SEPARATOR, "Between the items of a list in a cell.")
+    header: bool | None = _text(kinds.FLAG, "Whether a row names the columns.")
+    skip: int | None = _text(kinds.COUNT_OR_ZERO, "Lines to pass over at the top.")
+    sheet: str | None = _text(kinds.TEXT, "Which sheet of a workbook.", metavar="NAME")
 
     def __post_init__(self) -> None:
-        if self.layout not in (None, *LAYOUTS):
-            raise ParameterError(f"--layout is one of {', '.join(LAYOUTS)}, not {self.layout!r}.")
         mark = self.separator
         if mark is not None and (len(mark.encode()) != 1 or mark in '"\r\n'):
             raise ParameterError("--separator is one ASCII character, `tab` or `space`.")
         if self.list_separator == "":
             raise ParameterError("--list-separator cannot be empty.")
-        if self.skip is not None and self.skip < 0:
-            raise ParameterError("--skip is a number of lines, 0 or more.")
         if self.time_format and not self.kept:
             raise ParameterError("--time-format needs --time or --keep, to name the column.")
         try:
@@ -100,6 +107,18 @@ def flags(options: Mapping[str, Any]) -> str:
             for value in given if isinstance(given, list | tuple) else [given]:
                 words += [f"--{flag}", {" ": "space", "\t": "tab"}.get(value, str(value))]
     return shlex.join(words)
+
+
+@dataclass(frozen=True)
+class LoadOptions(Options):
+    """Where a load takes its rows from, and what becomes of a dataset of the same name."""
+
+    name: str | None = option(kinds.TEXT, "By default, the source's name.", metavar="NAME")
+    query: str | None = option(kinds.SQL, "A SELECT on the same file, or at the URL.")
+    table: str | None = option(kinds.TEXT, "The table at the URL.", metavar="NAME")
+    append: bool = option(kinds.FLAG, "Add to the dataset.", False)
+    replace: bool = option(kinds.FLAG, "Take the dataset's place.", False)
+    again: bool = option(kinds.FLAG, "Append a file that it already holds.", False)
 
 
 class DoubtError(InputError):

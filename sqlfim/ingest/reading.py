@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from sqlfim.errors import InputError
 from sqlfim.ingest import grouping
 from sqlfim.ingest.inference import plan_for
-from sqlfim.ingest.labels import is_list, whole
+from sqlfim.ingest.labels import is_list, one_array
 from sqlfim.ingest.layouts import items_of
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.regrouping import regrouped
@@ -76,7 +76,7 @@ class Reading:
         """The reader and the type of the `--time` column, and of kept dates."""
         plan = self.plan
         kinds = {
-            name: TIMESTAMP if name == plan.time else local_dates(whole(first[f"kept {name}"]))
+            name: TIMESTAMP if name == plan.time else local_dates(one_array(first[f"kept {name}"]))
             for name in plan.kept
         }
         return {
@@ -144,7 +144,7 @@ class Reading:
         columns = {
             name: baskets[name] for name in ("items", "basket") if name in baskets.schema.names
         }
-        kept = {name: whole(baskets[f"kept {name}"]) for name in self.plan.kept}
+        kept = {name: one_array(baskets[f"kept {name}"]) for name in self.plan.kept}
         for name, (reader, kind) in times.items():
             kept[name] = reader.read(kept[name]).cast(kind)
         if self.plan.time:
@@ -159,7 +159,7 @@ def _one_item_a_row(rows: pa.Table) -> pa.Table:
     """Where a long row has several items, a row for each. A row that has none stays."""
     if not is_list(rows["item"].type):
         return rows
-    lists = whole(rows["item"])
+    lists = one_array(rows["item"])
     offsets = lists.offsets.to_numpy()
     lengths = np.diff(offsets) * lists.is_valid().to_numpy(False)
     sizes = np.maximum(lengths, 1)

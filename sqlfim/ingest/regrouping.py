@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.ingest.grouping import alike, basket_ids, baskets
-from sqlfim.ingest.labels import as_text, whole
+from sqlfim.ingest.labels import as_text, one_array
 from sqlfim.ingest.tables import BATCH
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array
@@ -66,7 +66,7 @@ class Numbering:
         if found is None:
             self._table = None
             everything = pa.chunked_array(self._values + parts)
-            coded = whole(everything.dictionary_encode(null_encoding="encode"))
+            coded = one_array(everything.dictionary_encode(null_encoding="encode"))
             found = coded.indices[self.size :].to_numpy()
             self._values, self.size = [coded.dictionary], len(coded.dictionary)
         return found
@@ -114,10 +114,10 @@ def regrouped(
             earlier = ids.size
             identified = mapped(lambda batch: _identified(batch, keys, tally), batches, threads)
             for group in _gathered(identified, ids):
-                cells = [ids.number([whole(rows["basket"]) for rows in group])]
+                cells = [ids.number([one_array(rows["basket"]) for rows in group])]
                 for name in group[0].column_names[1:]:
                     numbering = columns.setdefault(name, Numbering())
-                    cells.append(numbering.number([whole(rows[name]) for rows in group]))
+                    cells.append(numbering.number([one_array(rows[name]) for rows in group]))
                 tally.add("across_files", earlier and np.count_nonzero(cells[0] < earlier))
                 for start in range(0, len(cells[0]), BATCH):
                     yield np.stack([column[start : start + BATCH] for column in cells], axis=1)

@@ -10,7 +10,7 @@ from sqlfim.ingest.options import ReadOptions, flags
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
-from sqlfim.words import some
+from sqlfim.words import plural
 
 SHOWN_BASKETS, SHOWN_ITEMS = 3, 8
 
@@ -43,10 +43,12 @@ class Loaded:
         return self.tally.notes()
 
     def __repr__(self) -> str:
-        size = f"{some(self.baskets, 'basket')} of {some(self.items, 'item')}"
+        size = f"{plural(self.baskets, 'basket')} of {plural(self.items, 'item')}"
         lines = [f"Loaded {size} as {self.name!r}."]
         if self.added < self.baskets:
-            lines = [f"Added {some(self.added, 'basket')} to {self.name!r}, which now has {size}."]
+            lines = [
+                f"Added {plural(self.added, 'basket')} to {self.name!r}, which now has {size}."
+            ]
         if self.plan.layout:
             chosen = ("layout", "basket", "item", "separator", "header")
             lines.append(f"Read as {flags({name: getattr(self.plan, name) for name in chosen})}")

@@ -11,7 +11,15 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import InputError
-from sqlfim.ingest.labels import COLLECTIONS, as_array, as_lists, as_text, is_list, is_text, whole
+from sqlfim.ingest.labels import (
+    COLLECTIONS,
+    as_array,
+    as_lists,
+    as_text,
+    is_list,
+    is_text,
+    one_array,
+)
 from sqlfim.ingest.options import DoubtError, ReadOptions
 from sqlfim.store.flow import Spool
 
@@ -228,7 +236,7 @@ def _plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         return pa.string() if is_text(kind) else kind
 
     kind = plain(column.type)
-    return whole(column if kind == column.type else column.cast(kind))
+    return one_array(column if kind == column.type else column.cast(kind))
 
 
 def _batch_rows(table: pa.Table, columns: list[str]) -> int:

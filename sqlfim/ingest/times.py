@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, ParameterError
-from sqlfim.ingest.labels import all_are, as_text, whole
+from sqlfim.ingest.labels import all_are, as_text, one_array
 from sqlfim.ingest.options import DoubtError
 from sqlfim.store.steps import step
 
@@ -56,7 +56,7 @@ class Times:
 
     def read(self, column: pa.Array | pa.ChunkedArray) -> pa.Array:
         """As TIMESTAMP. A time with a zone becomes UTC."""
-        values = whole(column)
+        values = one_array(column)
         if pa.types.is_dictionary(values.type):
             values = values.dictionary_decode()
         if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
@@ -139,7 +139,7 @@ class Times:
         try:
             for name, table in sql.tables.items():
                 engine.register(name, table)
-            return whole(engine.sql(sql.text, params=dict(sql.values)).to_arrow_table()["time"])
+            return one_array(engine.sql(sql.text, params=dict(sql.values)).to_arrow_table()["time"])
         except duckdb.InvalidInputException as error:
             raise ParameterError(f"--time-format {spelling!r} is no strptime pattern.") from error
         finally:

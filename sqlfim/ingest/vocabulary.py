@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import InputError, LimitError
-from sqlfim.ingest.labels import label, whole
-from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, nested, sorted_lists, taken
+from sqlfim.ingest.labels import label, one_array
+from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, gather, nested, sorted_lists
 
 MAX_BASKET_LENGTH = 100_000
 #: Integers under this are looked up in an array, and not hashed.
@@ -48,7 +48,7 @@ class Vocabulary:
 
     def pack(self, baskets: pa.Array | pa.ChunkedArray) -> pa.Table:
         """(head, tail) for each of some lists of labels."""
-        lists = whole(baskets)
+        lists = one_array(baskets)
         offsets = lists.offsets.to_numpy()
         codes = self.encode(lists.values[offsets[0] : offsets[-1]])
         offsets = offsets - offsets[0]
@@ -84,7 +84,7 @@ class Vocabulary:
 
     def _look_up(self, table: Array, indices: Array, dictionary: pa.Array | None) -> Array:
         """`table[indices]`, having filled in the labels that are used for the first time."""
-        codes = taken(table, indices)
+        codes = gather(table, indices)
         if codes.min() > _UNSEEN:
             return codes
         new, counts = np.unique(indices[codes == _UNSEEN], return_counts=True)
@@ -93,7 +93,7 @@ class Vocabulary:
         table[new] = found = [self._code(spelling) for spelling in spellings]
         if dictionary is not None:
             self._spellings.update(zip(spellings, found, strict=True))
-        return taken(table, indices)
+        return gather(table, indices)
 
     def _code(self, spelling: object) -> int:
         text = label(spelling)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sqlfim.errors import ConflictError, InputError, NotFoundError, ParameterError
 from sqlfim.ingest.kept import KeptColumns
-from sqlfim.ingest.labels import as_integers, whole
+from sqlfim.ingest.labels import as_integers, one_array
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
@@ -100,14 +100,14 @@ class _Packer:
 
     def _stored(self, baskets: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
         chunk, size = pa.table(baskets), len(baskets)
-        items = whole(chunk["items"])
-        head, tail = map(whole, self.vocabulary.pack(items).columns)
+        items = one_array(chunk["items"])
+        head, tail = map(one_array, self.vocabulary.pack(items).columns)
         for basket in items[: SHOWN_BASKETS - len(self.first_baskets)]:
             codes = dict.fromkeys(self.vocabulary.encode(basket.values).tolist())
             self.first_baskets.append([self.vocabulary.labels[c] for c in codes if c >= 0])
         numbers, texts = pa.nulls(size, pa.int64()), pa.nulls(size, pa.string())
         if "basket" in chunk.schema.names:
-            ids = whole(chunk["basket"])
+            ids = one_array(chunk["basket"])
             plain = ids if pa.types.is_integer(ids.type) else as_integers(ids.cast(pa.string()))
             numbers, texts = (numbers, ids) if plain is None else (plain, texts)
         positions = np.arange(self.total, self.total + size)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.packing import flat, nested, sorted_lists, taken
+from sqlfim.packing import flat, gather, nested, sorted_lists
 from sqlfim.store.flow import ROW_GROUP
 
 
@@ -20,6 +20,6 @@ def labelled(codes: pa.Array | pa.ChunkedArray, labels: pa.Array | pa.ChunkedArr
     rank[order] = np.arange(len(order))
     chunks = []
     for lengths, values in parts:
-        ranks, _ = sorted_lists(lengths, taken(rank, values), len(order))
+        ranks, _ = sorted_lists(lengths, gather(rank, values), len(order))
         chunks.append(nested(lengths, pa.DictionaryArray.from_arrays(ranks, in_order, safe=False)))
     return pa.chunked_array(chunks, pa.list_(pa.dictionary(pa.int32(), in_order.type)))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.packing import Array, flat, taken
+from sqlfim.packing import Array, flat, gather
 
 #: One itemset of a level. A level is sorted by prefix; those of one prefix are siblings.
 #: `take` and `compress` copy such records several times as fast as indexing does.
@@ -129,7 +129,7 @@ class Index:
         if self._direct:
             table = np.full(len(self._table), missing, values.dtype)
             table[self._keys] = values
-            return partial(taken, table)
+            return partial(gather, table)
         values = np.append(values, values.dtype.type(missing))
         return lambda wanted: values.take(self.find(wanted.ravel())).reshape(wanted.shape)
 

@@ -21,7 +21,7 @@ from sqlfim.store.store import Store
 
 
 @dataclass(frozen=True)
-class Family:
+class Mined:
     """What the miner found."""
 
     #: (root, codes, count). Codes are rising.
@@ -30,7 +30,7 @@ class Family:
     skipped: Array
     limit: int
 
-    def whole(self) -> pa.Table:
+    def complete(self) -> pa.Table:
         """The itemsets, for a caller that can do without no root."""
         if self.skipped.any():
             raise too_many_itemsets(self.limit)
@@ -51,7 +51,7 @@ def mine(
     min_counts: ArrayLike,
     scope: Scope = EVERYTHING,
     item_counts: Array | None = None,
-) -> Family:
+) -> Mined:
     """The itemsets of each root that reach its `min_counts`, given its `totals` of baskets.
 
     `item_counts`, by code, spare a single root the counting of its items.
@@ -102,12 +102,12 @@ class _Frequent(Search):
         self._account(level)
         return self.alive(level.compress(~perfect))
 
-    def family(self) -> Family:
+    def family(self) -> Mined:
         if self.scope.top_k is not None:  # only now is it known which ties stay
             self.sizes = sum_by(self.best["ways"], self.best["root"], len(self.sizes))
             self._keep_within_limit()
         itemsets = self.tree.listed(self.min_counts, self.max_size, every=not self.scope.condensed)
-        return Family(itemsets, self.min_counts == NEVER, self.scope.max_itemsets)
+        return Mined(itemsets, self.min_counts == NEVER, self.scope.max_itemsets)
 
     def _account(self, level: Array) -> None:
         """Count the new itemsets before they are listed, so that too many cost nothing."""

@@ -16,7 +16,7 @@ from sqlfim.errors import NotFoundError, ParameterError, QueryError
 from sqlfim.mining.condensed import condense
 from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
-from sqlfim.mining.miner import Family, mine, too_many_itemsets
+from sqlfim.mining.miner import Mined, mine, too_many_itemsets
 from sqlfim.mining.search import Scope
 from sqlfim.packing import Array
 from sqlfim.parameters import Question, least_count
@@ -165,7 +165,7 @@ class Selection:
         supports = counts / self.roots["baskets"].take(best.itemsets["root"]).to_numpy()
         return int(counts.max(initial=0)), float(supports.max(initial=0))
 
-    def _mine(self, min_counts: list[int], scope: Scope) -> Family:
+    def _mine(self, min_counts: list[int], scope: Scope) -> Mined:
         whole = not (self.question.by or self.question.where)
         item_counts = self.items["count"].to_numpy() if whole else None
         with self.rooted() as baskets:

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import LimitError
-from sqlfim.ingest import Vocabulary
-from sqlfim.mining.miner import Family, mine
+from sqlfim.ingest.vocabulary import Vocabulary
+from sqlfim.mining.miner import Mined, mine
 from sqlfim.mining.search import NEVER, Scope
 from sqlfim.mining.selection import Selection
 from sqlfim.packing import flat
@@ -87,7 +87,7 @@ class LinkedSelection(Selection):
         counted = self._tally(both, None).filter(pc.field("member") >= len(family))
         return counted.set_column(1, "member", pa.nulls(len(counted), pa.int32()))
 
-    def _mine(self, min_counts: list[int], scope: Scope) -> Family:
+    def _mine(self, min_counts: list[int], scope: Scope) -> Mined:
         """Toivonen's algorithm: a sample proposes, and the table's own counts decide."""
         (least,) = min_counts
         wanted = max(SAMPLE_COUNT * self.baskets / least, LEAST_SAMPLE)
@@ -104,14 +104,14 @@ class LinkedSelection(Selection):
         plain = replace(self.question, min_support=None, top_k=None, only=None, min_count=least)
         plain = replace(plain, max_size=scope.max_size)
         if k := scope.top_k:
-            guess = mine(self.store, sample, n, 1, replace(scope, top_k=2 * k)).whole()["codes"]
+            guess = mine(self.store, sample, n, 1, replace(scope, top_k=2 * k)).complete()["codes"]
             # Any k itemsets show a count that the best k reach.
             least = _kth(self.asking(plain).count(guess, NEVER), k)
         else:
             guess = self._candidates(sample, n, n * least / self.baskets, scope)
         found = verify(self.asking(replace(plain, min_count=least)), guess).itemsets
         found = found.filter(pc.field("count") >= _kth(found, k)) if k else found
-        return Family(found, np.array([False]), scope.max_itemsets)
+        return Mined(found, np.array([False]), scope.max_itemsets)
 
     def _candidates(self, sample: Sql, n: int, expected: float, scope: Scope) -> pa.ChunkedArray:
         """The sample's itemsets from below the `expected` count, or from higher up if too many."""

@@ -6,7 +6,7 @@ from math import floor
 
 import pyarrow as pa
 
-from sqlfim.ingest import Vocabulary
+from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.mining.counter import count
 from sqlfim.mining.search import NEVER, Scope
 from sqlfim.store.steps import step

@@ -20,7 +20,7 @@ class Order:
     """
 
     def __init__(
-        self, selection: Selection, seed: int, expected: int, last: int, scratch: ExitStack
+        self, selection: Selection, seed: int | None, expected: int, last: int, scratch: ExitStack
     ) -> None:
         self.selection, self.seed, self.scratch = selection, seed, scratch
         self.store = selection.store
@@ -65,7 +65,7 @@ class Order:
 
 @contextmanager
 def random_order(
-    selection: Selection, seed: int, expected: int, last: int = LAST_CODE
+    selection: Selection, seed: int | None, expected: int, last: int = LAST_CODE
 ) -> Iterator[Order]:
     """An order for the block, of which about `expected` baskets will be read.
 

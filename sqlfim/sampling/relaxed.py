@@ -16,4 +16,4 @@ def relaxed(selection: Selection, sampling: Sampling) -> Answer:
     with random_order(selection, sampling.seed, n + n // 50 + 1000) as order:
         mined = mine(selection.store, order.baskets(0, n), n, min_count, selection.scope)
     proved = {"tolerance": float(sampling.epsilon)} if n >= bound else {}
-    return Answer(mined.whole(), n, facts=proved)
+    return Answer(mined.complete(), n, facts=proved)

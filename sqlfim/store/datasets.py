@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from sqlfim.errors import ConflictError, NotFoundError, ParameterError
+from sqlfim.kinds import text
 from sqlfim.store.catalog import Record
 from sqlfim.store.pool import refill_pool
 from sqlfim.store.steps import Sql, step
@@ -26,13 +27,16 @@ class Dataset(Record):
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     link: dict[str, Any] | None = field(default=None, repr=False)
     pool_rate: float = field(default=0.0, repr=False)
+    #: These rise whenever its baskets change, and whenever its categories do.
+    version: int = field(default=0, repr=False)
+    annotations: int = field(default=0, repr=False)
+    has_values: bool = False
 
     @classmethod
     def named(cls, store: Store, name: str | None) -> Self:
         """The dataset of that name, or the file's only one."""
         known = {dataset.name: dataset for dataset in cls.all(store)}
-        if not isinstance(name, str | None):
-            raise ParameterError(f"A dataset is given by its name, not as a {type(name).__name__}.")
+        name = None if name is None else text(name, "--dataset")
         if name in known:
             return known[name]
         if name is not None:
@@ -56,13 +60,23 @@ class Dataset(Record):
 
     @property
     def rows(self) -> Sql:
-        """Its baskets, as (position, head, tail, kept)."""
+        """Its baskets, as (position, head, tail, kept, worth)."""
         return step("store/baskets", dataset_id=self.dataset_id)
 
     @property
     def item_rows(self) -> Sql:
         """Its items, as (code, label, count)."""
         return step("store/items", dataset_id=self.dataset_id)
+
+    @property
+    def name_rows(self) -> Sql:
+        """The items that have names, as (label, name)."""
+        return step("store/item_names", dataset_id=self.dataset_id)
+
+    @property
+    def category_rows(self) -> Sql:
+        """The items that have categories, as (label, level, category)."""
+        return step("store/item_categories", dataset_id=self.dataset_id)
 
     def grown(self, store: Store, baskets: int, longest_basket: int, items: Any) -> Self:
         """Record that it now has `baskets` in all, in the transaction that inserted the new ones.
@@ -73,6 +87,7 @@ class Dataset(Record):
         return self.update(
             store,
             baskets=baskets,
+            version=self.version + 1,
             items=store.value(step("store/count", rows=self.item_rows)),
             longest_basket=max(self.longest_basket, longest_basket),
             pool_rate=refill_pool(store, self.dataset_id, self.baskets, baskets, self.pool_rate),
@@ -80,4 +95,4 @@ class Dataset(Record):
 
     def drop(self, store: Store) -> None:
         """Remove it. Its runs stay."""
-        self.delete(store, "baskets", "items", "pool")
+        self.delete(store, "baskets", "items", "pool", "item_names", "item_categories")

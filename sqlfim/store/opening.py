@@ -3,7 +3,6 @@
 import os
 import re
 import time
-from importlib.resources import files
 from pathlib import Path
 
 import duckdb
@@ -14,7 +13,7 @@ from sqlfim.store.dialect import wrapped
 from sqlfim.store.steps import step
 
 #: The Alembic revisions, oldest first. Listed here so that opening a current file needs no Alembic.
-FORMATS = ("1",)
+FORMATS = ("1", "2")
 LOCK_WAIT_SECONDS = 5.0
 #: New files are written in a storage format that DuckDB 1.5 can read.
 STORAGE_VERSION = "v1.5.0"
@@ -32,7 +31,9 @@ def open_database(path: Path | None, read_only: bool) -> Connection:
         if found is not None and found not in FORMATS:
             raise StoreError(f"{path} was written by a newer sqlfim (format {found}): upgrade.")
         if not read_only:
-            _upgrade(connection)
+            from sqlfim.store.upgrading import upgrade
+
+            upgrade(connection)
             return connection
         if found is None:
             raise StoreError(f"{path} holds nothing of sqlfim's yet: start with `sqlfim load`.")
@@ -124,13 +125,3 @@ def _format(connection: Connection) -> str | None:
     except duckdb.CatalogException:
         return None
     return None if found is None else str(found[0])
-
-
-def _upgrade(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(files("sqlfim.migrations")).replace("%", "%%"))
-    with connection.begin():
-        command.upgrade(config, "head")

@@ -64,4 +64,4 @@ class RunRecord(Record):
         return same[0]
 
     def drop(self, store: Store) -> None:
-        self.delete(store, "roots", "itemsets", "candidates", "ballots", "iterations")
+        self.delete(store, "roots", "itemsets", "candidates", "ballots", "iterations", "run_names")

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.ingest import Vocabulary
+from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.packing import HEAD_BITS, Array, flat, nested
 from sqlfim.store.store import Store
 from sqlfim.streaming.adaptive import Adaptive

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.mining.levels import keys_of, sum_before
-from sqlfim.mining.miner import Family
+from sqlfim.mining.miner import Mined
 from sqlfim.mining.search import NEVER
 from sqlfim.packing import Array, spans
 from sqlfim.store.steps import Sql, step
@@ -134,7 +134,7 @@ class Exact(Window):
             (counts[fallen],) = self.count_some(window, 1, fallen)
         return counts
 
-    def _mine_ahead(self, window: Sql, totals: Array) -> Family | None:
+    def _mine_ahead(self, window: Sql, totals: Array) -> Mined | None:
         """Mine below the threshold, as far as was affordable the last time."""
         slack = self.state.get("slack", SLACK)
         lowered = np.maximum(np.ceil(self.min_counts(totals) * (1 - slack)), 2).astype(np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import ConflictError
-from sqlfim.ingest.labels import as_text, label, whole
+from sqlfim.ingest.labels import as_text, label, one_array
 from sqlfim.mining.levels import scatter
 from sqlfim.packing import Array, nested
 from sqlfim.store.store import Store
@@ -24,7 +24,7 @@ PARTIAL_AFTER_SECONDS = 1.0
 IDLE_SECONDS = 0.05
 
 
-def joined(chunks: Iterable[pa.Table]) -> pa.Table:
+def one_chunk(chunks: Iterable[pa.Table]) -> pa.Table:
     """Chunks as one, with only the columns that a stream uses."""
     tables = [
         chunk.select([n for n in ("items", "time") if n in chunk.column_names]) for chunk in chunks
@@ -60,7 +60,7 @@ class Arrivals:
         count = min(self._baskets // batch_size, batches) * batch_size
         if not count and self._end and not isinstance(self._end, StopIteration):
             raise self._end
-        return joined(self._cut(count or self._baskets))
+        return one_chunk(self._cut(count or self._baskets))
 
     def close(self) -> None:
         self._closed.set()
@@ -151,6 +151,6 @@ class Bookmark:
 
 def _entries(chunk: pa.Table) -> tuple[Array, pa.Array]:
     """The length of each basket, and all of their labels end to end."""
-    lists = whole(chunk["items"])
+    lists = one_array(chunk["items"])
     offsets = lists.offsets.to_numpy()
     return np.diff(offsets), lists.values[offsets[0] : offsets[-1]]

@@ -40,11 +40,11 @@ class StreamRecord(Record):
         if record := known.get(name):
             stored = Settings.of(**record.settings).reopened(name, **given).stored()
             return record if stored == record.settings else record.update(store, settings=stored)
-        if all(value is None for value in given.values()):
+        if not given:
             raise NotFoundError.among("stream", str(name), known)
-        if not isinstance(name, str) or not name.strip():
+        if not name.strip():
             raise ParameterError("A stream needs a --name.")
-        if given["min_support"] is None:
+        if "min_support" not in given:
             raise ParameterError(f"There is no stream {name!r} yet: give it a --min-support.")
         settings = Settings.of(**given)
         clock = FIRST_TICK if settings.timed else 0

@@ -5,10 +5,12 @@ import re
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from fractions import Fraction
+from functools import partial
 from typing import Any, Self
 
+from sqlfim import kinds
 from sqlfim.errors import ConflictError, ParameterError
-from sqlfim.parameters import share, whole
+from sqlfim.options import Options, flag, option
 
 BATCH_SIZE = 1000
 #: Lower than a run's limit, since a stream keeps tens of numbers for each itemset.
@@ -52,31 +54,35 @@ class Span:
         return f"{self.ticks / 10**6:f}s"
 
 
+def _span(value: object, flag: str) -> str:
+    return str(Span.of(value, flag))
+
+
+def _window(value: object, flag: str) -> str:
+    return str(value) if str(value) in ("adaptive", "cbsw") else _span(value, flag)
+
+
+_kept = partial(option, panel="What is kept")
+
+
 @dataclass(frozen=True)
-class Settings:
+class Settings(Options):
     """A stream's threshold and window, and how much it retains."""
 
-    min_support: Fraction
-    window: str = "adaptive"
-    max_size: int | None = None
-    history: str | None = None
-    time: str | None = None
-    fold_case: bool = False
-    max_itemsets: int = MAX_ITEMSETS
-    keep_events: int = KEEP_EVENTS
-
-    @classmethod
-    def of(cls, **given: Any) -> Self:
-        """From options as a user gives them, or as `stored` gave them."""
-        given = {name: value for name, value in given.items() if value is not None}
-        given["min_support"] = share(given["min_support"])
-        for name in given.keys() & {"window", "history"}:
-            if name == "history" or given[name] not in ("adaptive", "cbsw"):
-                given[name] = str(Span.of(given[name], f"--{name}"))
-        for name in given.keys() & {"max_size", *_ADJUSTABLE}:
-            whole(given[name], _option(name))
-            given[name] = int(given[name])
-        return cls(**given)
+    min_support: Fraction = option(kinds.SHARE, "The least share of baskets, as 0.01 or 1%.")
+    window: str = option(
+        kinds.Kind(_window, str, "WINDOW"),
+        "adaptive, cbsw, a number of baskets, or a duration (7d) by --time.",
+        "adaptive",
+    )
+    max_size: int | None = option(kinds.COUNT, "At most this many items in an itemset.")
+    history: str | None = _kept(
+        kinds.Kind(_span, str, "SPAN"), "The baskets kept for `sqlfim trends` (four windows)."
+    )
+    time: str | None = option(kinds.COLUMN, "Holds the basket's time.")
+    fold_case: bool = option(kinds.FLAG, "Merge labels that differ only in case.", False)
+    max_itemsets: int = _kept(kinds.COUNT, "Skip a larger answer.", MAX_ITEMSETS)
+    keep_events: int = _kept(kinds.COUNT, "Keep this many of the latest events.", KEEP_EVENTS)
 
     def __post_init__(self) -> None:
         window, history = self.span or Span(1), self.retained
@@ -116,7 +122,7 @@ class Settings:
         given = {key: value for key, value in given.items() if value is not None}
         wanted = self.of(**self.stored() | {"history": None} | given)
         differences = [
-            f"{_option(key)} is {_shown(getattr(self, key))}, not {_shown(getattr(wanted, key))}"
+            f"{flag(key)} is {_shown(getattr(self, key))}, not {_shown(getattr(wanted, key))}"
             for key in given
             if key not in _ADJUSTABLE and getattr(self, key) != getattr(wanted, key)
         ]
@@ -126,10 +132,6 @@ class Settings:
                 "Use its own, choose another --name, or drop it first."
             )
         return self.of(**self.stored() | given)
-
-
-def _option(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _shown(value: object) -> str:

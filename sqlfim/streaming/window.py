@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from sqlfim.mining.counter import count
-from sqlfim.mining.miner import Family, mine
+from sqlfim.mining.miner import Mined, mine
 from sqlfim.mining.search import NEVER, Scope
 from sqlfim.packing import Array
 from sqlfim.parameters import least_count
@@ -101,7 +101,7 @@ class Window(ABC):
         distinct, which = np.unique(totals, return_inverse=True)
         return np.array([self.min_count(total) for total in distinct])[which.ravel()]
 
-    def mine(self, baskets: Sql, totals: Array, counts: Array, *, spare: bool = False) -> Family:
+    def mine(self, baskets: Sql, totals: Array, counts: Array, *, spare: bool = False) -> Mined:
         """Mine the roots. `spare` itemsets are wanted only if they are not too many."""
         enough = max(SPARE_ITEMSETS, 8 * int(self.reported.sum())) if spare else NEVER
         scope = replace(self.scope, max_itemsets=min(self.scope.max_itemsets, enough))

@@ -9,7 +9,9 @@ from oracle import cli
 
 import sqlfim
 from sqlfim import ConflictError, InputError, NotFoundError
-from sqlfim.ingest import DoubtError, ReadOptions, read
+from sqlfim.ingest import DoubtError
+from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.reading import read
 
 
 def stored(db):

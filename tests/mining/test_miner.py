@@ -204,7 +204,7 @@ def test_many_roots_mined_and_counted(db, seed, every_way):
     }
     min_counts = [2, 3, 2, 4]
 
-    mined = mine(db.store, rooted, [100] * 4, min_counts).whole()
+    mined = mine(db.store, rooted, [100] * 4, min_counts).complete()
     assert by_root(db, mined) == {key: n for key, n in every.items() if n >= min_counts[key[0]]}
 
     family = mined.filter(pa.compute.field("root") == 0)

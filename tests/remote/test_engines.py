@@ -7,8 +7,8 @@ import pytest
 from oracle import brute_force, counts, random_baskets
 
 import sqlfim
-from sqlfim.api.mining import select
 from sqlfim.parameters import Question
+from sqlfim.runs.selecting import select
 from sqlfim.store.datasets import Dataset
 
 BASKETS = random_baskets(random.Random(1), baskets=6000, items=90)

@@ -6,8 +6,8 @@ from oracle import brute_force, cli, counts, random_baskets
 from sqlalchemy import make_url
 
 import sqlfim
-from sqlfim.api.mining import select
 from sqlfim.parameters import Question
+from sqlfim.runs.selecting import select
 from sqlfim.sampling.order import random_order
 
 BASKETS = random_baskets(random.Random(3), baskets=20_000)

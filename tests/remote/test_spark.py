@@ -9,9 +9,9 @@ import pytest
 from oracle import brute_force, cli, counts, random_baskets
 
 import sqlfim
-from sqlfim.api.mining import select
 from sqlfim.parameters import Question
 from sqlfim.remote import executor
+from sqlfim.runs.selecting import select
 from sqlfim.sampling.order import random_order
 
 BASKETS = random_baskets(random.Random(4), baskets=8000)

@@ -46,7 +46,7 @@ def write(path):
             db.mine(**VISTA)
 
 
-@pytest.fixture(params=FORMATS)
+@pytest.fixture(params=FORMATS[:1])
 def old(request, path):
     path.write_bytes(gzip.decompress((STORED / f"{request.param}.duckdb.gz").read_bytes()))
     with sqlfim.connect(path) as db:

@@ -15,7 +15,7 @@ from sqlfim.analysis.questions import RuleQuestion
 from sqlfim.analysis.rules import rules_of
 from sqlfim.analysis.tables import table
 from sqlfim.errors import ConflictError, LimitError
-from sqlfim.parameters import Share
+from sqlfim.kinds import Share
 from sqlfim.store.steps import step
 
 # These keep the page small and quick, whatever the size of the result.
@@ -23,7 +23,7 @@ MAX_ITEMSETS, MAX_RULES, BARS, TRENDS, TREND_POINTS = 50_000, 2_000, 12, 8, 400
 _LIMITS = ("max_itemsets", "keep_events")  # settings that do not shape the answer
 
 _templates = Environment(
-    loader=PackageLoader("sqlfim.analysis", "page"), autoescape=True, undefined=StrictUndefined
+    loader=PackageLoader("sqlfim.report", "page"), autoescape=True, undefined=StrictUndefined
 )
 
 

@@ -8,7 +8,7 @@ import pytest
 from oracle import cli, random_baskets
 
 import sqlfim
-from sqlfim.analysis import report
+from sqlfim.report import building as report
 
 HOSTILE = [
     "</script><script>window.ran = 1</script>",

@@ -1,0 +1,25 @@
+-- Datasets gain versions and values, and their items gain names and categories.
+
+-- The version rises whenever the baskets change, so (dataset_id, version) names one state of them.
+-- `annotations` rises whenever the categories change.
+ALTER TABLE sqlfim_store.datasets ADD COLUMN version BIGINT DEFAULT 0;
+ALTER TABLE sqlfim_store.datasets ADD COLUMN annotations BIGINT DEFAULT 0;
+ALTER TABLE sqlfim_store.datasets ADD COLUMN has_values BOOLEAN DEFAULT false;
+
+-- What each of a basket's items is worth, in the order of their codes: the head's, then the tail's.
+ALTER TABLE sqlfim_store.baskets ADD COLUMN worth DOUBLE[];
+ALTER TABLE sqlfim_store.pool ADD COLUMN worth DOUBLE[];
+
+-- These two go by label, so they can hold products that no basket has yet.
+CREATE TABLE sqlfim_store.item_names (
+    dataset_id INTEGER,
+    label      VARCHAR,
+    name       VARCHAR
+);
+
+CREATE TABLE sqlfim_store.item_categories (
+    dataset_id INTEGER,
+    label      VARCHAR,
+    level      VARCHAR,  -- the name of the --category column, such as 'aisle'
+    category   VARCHAR   -- such as 'dairy'
+);

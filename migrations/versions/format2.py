@@ -1,0 +1,12 @@
+"""Format 2: typed columns, values, names and categories, and each window's state in columns."""
+
+from alembic import op
+
+from sqlfim.store.upgrading import run_script
+
+revision = "2"
+down_revision = "1"
+
+
+def upgrade() -> None:
+    run_script(op.get_bind(), "format2")
