@@ -59,6 +59,21 @@ class Dataset(Record):
         return cls.create(store, name=name, **values)
 
     @property
+    def folds_case(self) -> bool:
+        """Whether labels that differ only in case are one item."""
+        return bool(self.settings.get("fold_case"))
+
+    @property
+    def time_column(self) -> str | None:
+        """The kept column that `--time` named."""
+        return self.settings.get("time")
+
+    @property
+    def pool_rows(self) -> Sql:
+        """Its pooled baskets, as `rows` with a `ticket`. They are stored in the tickets' order."""
+        return step("store/pool", dataset_id=self.dataset_id)
+
+    @property
     def rows(self) -> Sql:
         """Its baskets, as (position, head, tail, kept, worth)."""
         return step("store/baskets", dataset_id=self.dataset_id)
@@ -72,6 +87,11 @@ class Dataset(Record):
     def name_rows(self) -> Sql:
         """The items that have names, as (label, name)."""
         return step("store/item_names", dataset_id=self.dataset_id)
+
+    @property
+    def named_items(self) -> Sql:
+        """All of its items, as (label, name or NULL)."""
+        return step("store/named_items", dataset_id=self.dataset_id, names=self.name_rows)
 
     @property
     def category_rows(self) -> Sql:

@@ -1,0 +1,81 @@
+"""A user's conditions and expressions on the kept columns of a dataset's baskets."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlfim.errors import ParameterError, QueryError
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.expressions import columns_used, heeds_zones, literals, parsed
+from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
+from sqlfim.store.store import Store
+
+#: How many of a column's values are offered for a condition that matches nothing.
+_OFFERED_VALUES = 3
+
+
+def passing(dataset: Dataset, rows: Sql, where: str | None) -> Sql:
+    """Those of the dataset's `rows`, or of its pool's, that pass a condition."""
+    if not where:
+        return rows
+    condition = parsed(where, dataset.kept, "--where")
+    columns = _columns(dataset, [condition])
+    return step("store/passing", rows=rows, columns=columns, condition=condition)
+
+
+def evaluated(dataset: Dataset, rows: Sql, expressions: Sequence[str], flag: str = "--by") -> Sql:
+    """The `rows`, with the values of some columns or expressions as `by_1`, `by_2`..."""
+    wanted = [parsed(text, dataset.kept, flag) for text in expressions]
+    values = (
+        compose(", $value AS $name", value=value, name=Sql(f"by_{place}"))
+        for place, value in enumerate(wanted, 1)
+    )
+    columns = _columns(dataset, wanted)
+    return step("store/evaluated", rows=rows, columns=columns, values=joined("", values))
+
+
+@contextmanager
+def explaining(dataset: Dataset, flag: str = "--where") -> Iterator[None]:
+    """Where DuckDB refuses a statement in the block, blame the option, and list the columns."""
+    try:
+        yield
+    except QueryError as error:
+        kept = ", ".join(map(repr, dataset.kept)) or "none"
+        reason = str(error).partition(" Candidate bindings")[0].rstrip(".!")
+        raise ParameterError(
+            f"{flag} failed: {reason}. The columns kept at load, by --keep and --time, are: {kept}."
+        ) from error
+
+
+def nearest_values(store: Store, dataset: Dataset, where: str) -> str:
+    """For a condition that no basket passes: sentences on what its columns do hold, if any."""
+    condition = parsed(where, dataset.kept, "--where")
+    names = dict.fromkeys(columns_used([condition], dataset.kept).values())
+    return " ".join(_holdings(store, dataset, name, literals(condition)) for name in names)
+
+
+def _holdings(store: Store, dataset: Dataset, name: str, typed: list[str]) -> str:
+    rows = evaluated(dataset, dataset.rows, [name])
+    if dataset.kept[name] == "VARCHAR":
+        nearest = step("store/nearest_values", rows=rows, typed=typed, most=_OFFERED_VALUES)
+        if values := [repr(value) for (value,) in store.rows(nearest)]:
+            return f"The nearest values of {name!r} are {', '.join(values)}."
+    else:
+        ((least, greatest),) = store.rows(step("store/value_range", rows=rows))
+        if least is not None:
+            return f"{name!r} runs from {least} to {greatest}."
+    return f"{name!r} is blank in every basket."
+
+
+def _columns(dataset: Dataset, expressions: list[Sql]) -> Sql:
+    """The kept columns that some expressions use, under the names that they use."""
+    zoned = heeds_zones(expressions)
+
+    def column(spelling: str, name: str) -> Sql:
+        kind, at = dataset.kept[name], number(list(dataset.kept).index(name) + 1)
+        value = compose("kept[$at]::$kind", at=at, kind=Sql(kind))
+        if zoned and kind == "TIMESTAMP":
+            value = compose("timezone('UTC', $value)", value=value)
+        return compose(", $value AS $name", value=value, name=identifier(spelling))
+
+    used = columns_used(expressions, dataset.kept)
+    return joined("", (column(spelling, name) for spelling, name in used.items()))
