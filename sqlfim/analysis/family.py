@@ -7,11 +7,8 @@ from itertools import count
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from duckdb import DuckDBPyRelation
 
 from sqlfim.errors import ConflictError, NotFoundError
-from sqlfim.store.faults import translated
-from sqlfim.store.flow import ROW_GROUP
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
@@ -87,10 +84,3 @@ def keyed(store: Store, counts: Sql) -> Iterator[tuple[Sql, str]]:
             if not store.value(step("analysis/key_clashes", keyed=table)):
                 yield table, salt
                 return
-
-
-def detached(store: Store, table: pa.Table, columns: str = "*") -> DuckDBPyRelation:
-    """A result that owns its rows: later changes leave them as they are, and they go with it."""
-    batches = pa.Table.from_batches(table.to_batches(ROW_GROUP), table.schema)
-    with translated():
-        return store.duckdb.from_arrow(batches).select(columns)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from sqlfim.analysis.family import Family, detached, keyed
+from sqlfim.analysis.family import Family, keyed
+from sqlfim.analysis.result import detached
 from sqlfim.errors import ConflictError, ParameterError, SqlfimError
 from sqlfim.mining.condensed import condense
 from sqlfim.parameters import Only

@@ -9,8 +9,9 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from sqlfim.analysis.family import Family, detached, keyed
+from sqlfim.analysis.family import Family, keyed
 from sqlfim.analysis.questions import Measure, RuleQuestion
+from sqlfim.analysis.result import detached
 from sqlfim.errors import LimitError
 from sqlfim.store.steps import Sql, compose, joined, number, step
 from sqlfim.store.store import Store

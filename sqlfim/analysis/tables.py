@@ -1,20 +1,29 @@
-"""Rows as a table for people to read."""
+"""Rows as a table for people to read, in a terminal or a notebook."""
 
 import json
 import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
+from html import escape
 from typing import Any
 
 from duckdb import DuckDBPyRelation
 from rich.cells import cell_len
 
+from sqlfim.analysis.names import names_column
 from sqlfim.analysis.text import printable
 from sqlfim.store.faults import translated
 from sqlfim.store.steps import identifier
 
 _NEEDS_QUOTES = re.compile('[,"{}]')
-_BOUNDS = {"support_low", "support_high"}
+#: Money and expected counts. Other numbers are shares or ratios, and get four decimals.
+_TWO_DECIMALS = ("value", "expected")
+#: Numbers outside this range are written with an exponent.
+_LEAST_PLAIN, _MOST_PLAIN = 0.001, 1e12
+
+Cells = list[Any]
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,11 @@ class TextTable:
     shown: int
     total: int
 
+    @property
+    def footnote(self) -> str:
+        """What says that rows were left out, if any were."""
+        return f"Showing {self.shown:,} of {self.total:,} rows." if self.shown < self.total else ""
+
     def text(self) -> str:
         aligned = []
         for column in self.columns:
@@ -42,9 +56,36 @@ class TextTable:
             aligned.append([gap + cell if column.numeric else cell + gap for cell, gap in gaps])
         return "".join("  ".join(line).rstrip() + "\n" for line in zip(*aligned, strict=True))
 
+    def html(self) -> str:
+        """The same as an HTML table, of the class that notebooks style for data frames."""
+        head = self._html_row("th", [column.name for column in self.columns])
+        rows = zip(*(column.cells for column in self.columns), strict=True)
+        body = "".join(self._html_row("td", list(row)) for row in rows)
+        footnote = f"\n<small>{self.footnote}</small>" if self.footnote else ""
+        return (
+            f'<table class="dataframe"><thead>{head}</thead><tbody>{body}</tbody></table>{footnote}'
+        )
 
-def table(rows: DuckDBPyRelation, limit: int | None = None) -> TextTable:
-    """The first rows, without the columns that say nothing."""
+    def _html_row(self, tag: str, cells: list[str]) -> str:
+        sides = ("right" if column.numeric else "left" for column in self.columns)
+        tagged = (
+            f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
+            for side, cell in zip(sides, cells, strict=True)
+        )
+        return f"<tr>{''.join(tagged)}</tr>\n"
+
+
+def table(
+    rows: DuckDBPyRelation,
+    limit: int | None = None,
+    *,
+    hidden: Collection[str] = (),
+    by_name: bool = False,
+) -> TextTable:
+    """The first rows, without the `hidden` columns and those that say nothing.
+
+    With `by_name`, a column of items shows their names, where the rows have those too.
+    """
     # Python needs a further package for a time zone, and people need only the text.
     readable = ", ".join(
         f"#{at}::VARCHAR" if kind.id.startswith("time") else f"#{at}"
@@ -53,47 +94,96 @@ def table(rows: DuckDBPyRelation, limit: int | None = None) -> TextTable:
     with translated():
         first = (rows if limit is None else rows.limit(limit)).select(readable).fetchall()
         values = [[row[at] for row in first] for at in range(len(rows.columns))]
-        total, silent = len(first), _silent(dict(zip(rows.columns, values, strict=True)))
-        if total == limit:
-            # Later rows may have what the first ones lack.
-            blank = [name for name in silent if set(values[rows.columns.index(name)]) == {None}]
-            counts = ["count(*)", *(f"count({identifier(name).text})" for name in blank)]
-            total, *filled = rows.aggregate(", ".join(counts)).fetchall()[0]
-            silent -= {name for name, count in zip(blank, filled, strict=True) if count}
-    columns = [
-        Column(printable(name), _cells(column), any(map(_is_number, column)))
-        for name, column in zip(rows.columns, values, strict=True)
-        if name not in silent or silent == set(rows.columns)
+        columns = dict(zip(rows.columns, values, strict=True))
+        total = len(rows) if len(first) == limit else len(first)
+        blank = {name for name, cells in columns.items() if set(map(type, cells)) == {type(None)}}
+        if len(first) < total:
+            blank = always_null(rows, blank)
+    left_out = {*hidden, *blank, *_repetitive(columns)}
+    if by_name:
+        left_out |= _put_names_in_place(columns)
+    shown = [
+        Column(printable(name), [_cell(name, cell) for cell in cells], any(map(_is_number, cells)))
+        for name, cells in zip(rows.columns, values, strict=True)
+        if name not in left_out or left_out >= columns.keys()
     ]
-    return TextTable(columns, len(first), total)
+    return TextTable(shown, len(first), total)
+
+
+def always_null(rows: DuckDBPyRelation, columns: Collection[str]) -> set[str]:
+    """Those of the columns that have no value in any row."""
+    if not columns:
+        return set()
+    (filled,) = rows.aggregate(
+        ", ".join(f"count({identifier(name).text})" for name in columns)
+    ).fetchall()
+    return {name for name, count in zip(columns, filled, strict=True) if not count}
+
+
+def listed(items: list[Any]) -> str:
+    """As `a, b`, with quotes around a label that could be mistaken for two."""
+    return ", ".join(
+        json.dumps(label, ensure_ascii=False) if _NEEDS_QUOTES.search(label) else label
+        for label in map(str, items)
+    )
 
 
 def itemset(items: list[Any]) -> str:
-    """As `{a, b}`, with quotes around a label that could be mistaken for two."""
-    labels = map(str, items)
-    quoted = (json.dumps(x, ensure_ascii=False) if _NEEDS_QUOTES.search(x) else x for x in labels)
-    return "{" + ", ".join(quoted) + "}"
+    """As `{a, b}`."""
+    return "{" + listed(items) + "}"
 
 
-def _silent(columns: dict[str, list[Any]]) -> set[str]:
-    silent = {name for name, cells in columns.items() if cells and cells.count(None) == len(cells)}
-    silent |= {name for name in _BOUNDS & columns.keys() if columns[name] == columns.get("support")}
-    if {"support", "count"} <= columns.keys():  # a listing of one run's or one stream's results
-        silent |= {name for name in ("run_id", "stream") if len(set(columns.get(name, ()))) == 1}
-    return silent
+def _repetitive(columns: dict[str, Cells]) -> set[str]:
+    """Bounds that equal what they bound, and the id of a listing's one run or stream."""
+    repetitive = {
+        bound
+        for name, cells in columns.items()
+        for bound in (f"{name}_low", f"{name}_high")
+        if columns.get(bound) == cells
+    }
+    if {"support", "count"} <= columns.keys():
+        repetitive |= {
+            name for name in ("run_id", "stream") if len(set(columns.get(name, ()))) == 1
+        }
+    return repetitive
+
+
+def _put_names_in_place(columns: dict[str, Cells]) -> set[str]:
+    """Write names over the labels that they stand for, and give the columns that they came from.
+
+    A name that two of the items share is followed by the label, so that they can be told apart.
+    """
+    sources = {name: names_column(name) for name in columns if names_column(name) in columns}
+    names: dict[str, str] = {}
+    for column, source in sources.items():
+        for labels, called in zip(columns[column], columns[source], strict=True):
+            if called is not None:
+                names.update(zip(_as_list(labels), _as_list(called), strict=True))
+    uses = Counter(names.values())
+    names |= {label: f"{name} ({label})" for label, name in names.items() if uses[name] > 1}
+
+    def renamed(cell: Any) -> Any:
+        return list(map(renamed, cell)) if isinstance(cell, list) else names.get(cell, cell)
+
+    for column in sources:
+        columns[column][:] = map(renamed, columns[column])
+    return set(sources.values())
+
+
+def _as_list(cell: Any) -> list[Any]:
+    return cell if isinstance(cell, list) else [cell]
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
-def _cells(values: list[Any]) -> list[str]:
-    return [printable(_cell(value)) for value in values]
-
-
-def _cell(value: object) -> str:
+def _cell(column: str, value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or 0.001 <= abs(value) < 1e12 else f"{value:.2e}"
+        if column in _TWO_DECIMALS and 1 <= abs(value) < _MOST_PLAIN:
+            return f"{value:.2f}"
+        plain = value == 0 or _LEAST_PLAIN <= abs(value) < _MOST_PLAIN
+        return f"{value:.4f}" if plain else f"{value:.2e}"
     if isinstance(value, list):
-        return itemset(value)
-    return "" if value is None else str(value)
+        return printable(itemset(value))
+    return "" if value is None else printable(str(value))

@@ -13,7 +13,7 @@ class Exporting:
     store: Store
 
     def export(self, rows: DuckDBPyRelation, output: File, *, format: str | None = None) -> None:
-        """Write any result as csv, json, jsonl, parquet or table: by default, as `output` ends.
+        """Write any result in one of the commands' formats: by default, as `output` ends.
 
         The file is written whole or not at all, and never over the database or a source.
         """

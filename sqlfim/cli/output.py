@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from sqlfim.analysis.formats import TABLE_ROWS as TABLE_ROWS
 from sqlfim.analysis.formats import Format
 from sqlfim.analysis.text import printable
 from sqlfim.cli.options import Listing
@@ -20,11 +21,13 @@ if TYPE_CHECKING:
 
     from sqlfim import Database
 
-TABLE_ROWS = 20
-
 
 def emit(database: "Database", rows: "DuckDBPyRelation", listing: Listing) -> None:
-    """Print the rows, or write them to the listing's `output`."""
+    """Print the rows, or write them to the listing's `output`. A result's summary comes first."""
+    from sqlfim.analysis.result import Result
+
+    if isinstance(rows, Result) and rows.summary():
+        say(rows.summary())
     format, output, limit = listing.chosen_format(), listing.output, listing.limit
     if format == Format.table and not output:
         _print_table(rows, TABLE_ROWS if limit is None else limit)
@@ -34,8 +37,8 @@ def emit(database: "Database", rows: "DuckDBPyRelation", listing: Listing) -> No
         database.export(rows, output, format=format)
         say(f"Wrote {output}.")
         return
-    if format == Format.parquet and sys.stdout.isatty():
-        raise ParameterError("Parquet is not for a terminal: give an --output file.")
+    if format.is_binary and sys.stdout.isatty():
+        raise ParameterError(f"The {format} format is not for a terminal: give an --output file.")
     with TemporaryDirectory() as room:
         database.export(rows, Path(room, "rows"), format=format)
         _print_file(Path(room, "rows"))
@@ -56,9 +59,9 @@ def printing() -> Iterator[None]:
 
 
 def _print_table(rows: "DuckDBPyRelation", limit: int) -> None:
-    from sqlfim.analysis.tables import table
+    from sqlfim.analysis.exports import as_table
 
-    first = table(rows, limit)
+    first = as_table(rows, limit)
     encoding = sys.stdout.encoding or "utf-8"
     with printing():
         sys.stdout.write(first.text().encode(encoding, "backslashreplace").decode(encoding))

@@ -186,7 +186,7 @@ def test_an_export_keeps_permissions_and_writes_into_a_pipe(memory, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("output", "message"), [("out.xlsx", "give a --format"), ("nowhere/out.csv", "Cannot write")]
+    ("output", "message"), [("out.doc", "give a --format"), ("nowhere/out.csv", "Cannot write")]
 )
 def test_a_bad_output_is_named(memory, tmp_path, output, message):
     with pytest.raises(sqlfim.SqlfimError, match=message):
