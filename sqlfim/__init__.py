@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from sqlfim.api.run import Run
     from sqlfim.api.stream import Stream
 
+__version__ = "0.2.0"
+
 __all__ = [
     "ConflictError",
     "DataWarning",

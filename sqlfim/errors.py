@@ -5,6 +5,8 @@ import sys
 import warnings
 from collections.abc import Iterable
 
+from sqlfim.words import without_secrets
+
 
 class DataWarning(UserWarning):
     """Something about the data that a command would point out, such as skipped rows."""
@@ -20,6 +22,10 @@ def warn(text: str) -> None:
 
 class SqlfimError(Exception):
     """The base of all of sqlfim's errors. Its text is one line that names the way out."""
+
+    def __str__(self) -> str:
+        # A message may quote what the user gave, and a URL can be given in place of any file.
+        return without_secrets(super().__str__())
 
 
 class ParameterError(SqlfimError):

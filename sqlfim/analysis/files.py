@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlfim.errors import ConflictError, StoreError
-from sqlfim.store.opening import is_database
+from sqlfim.store.files import is_database
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 

@@ -17,9 +17,10 @@ from sqlfim.api.loading import Loading
 from sqlfim.api.mining import Mining
 from sqlfim.api.streaming import Streaming
 from sqlfim.errors import ParameterError
+from sqlfim.kinds import text, whole_number
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import Sql, step
+from sqlfim.store.steps import step
 from sqlfim.store.store import Store, Traced
 
 
@@ -32,12 +33,15 @@ class Database(
         self.store = store
 
     def sql(
-        self, query: str, parameters: Mapping[str, object] | Sequence[object] = ()
+        self, query: str, parameters: Mapping[str, object] | Sequence[object] = (), **tables: object
     ) -> DuckDBPyRelation:
-        """Run any SQL. sqlfim's views are in the schema `sqlfim`."""
+        """Run any SQL. sqlfim's views are in the schema `sqlfim`.
+
+        Each of `tables`, a data frame or a result, can be queried under its keyword.
+        """
         if not isinstance(parameters, Mapping):
             parameters = {str(place): value for place, value in enumerate(parameters, 1)}
-        return self.store.relation(Sql(query, parameters))
+        return self.store.users_query(text(query, "The query"), parameters, tables)
 
     def info(self) -> dict[str, DuckDBPyRelation]:
         """What the file holds: its `datasets`, `runs` and `streams`."""
@@ -89,7 +93,12 @@ def connect(
 
     `trace` is called with each SQL step and its time, and `progress` with what long work is doing.
     """
-    file = None if path in (None, ":memory:") else Path(str(path)).expanduser()
+    if not isinstance(path, str | PathLike | None):
+        raise ParameterError(f"The database is a file's path, not {path!r:.60}.")
+    file = None if path is None or path == ":memory:" else Path(path).expanduser()
+    if file is None and read_only:
+        raise ParameterError("A database in memory starts empty, so it cannot be read_only.")
+    threads = None if threads is None else whole_number(threads, "--threads")
     store = Store(file, read_only, memory_limit, threads, trace, progress)
     store.connection  # noqa: B018  (a file that cannot be opened fails here, not on first use)
     return Database(store)

@@ -16,10 +16,30 @@ from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, get_args
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from sqlfim.options import Option, Options, flag
 
 Given = dict[str, Any]
+
+
+class _PlainSwitches:
+    """Its help shows a switch as taking no value, where typer's would show a `<bool>`."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class Command(_PlainSwitches, TyperCommand):
+    """One of the commands."""
+
+
+class Program(_PlainSwitches, TyperGroup):
+    """`sqlfim` itself."""
 
 
 class Commands(typer.Typer):
@@ -43,7 +63,7 @@ class Commands(typer.Typer):
 
         run.__signature__ = Signature([*spelled_out.values()])  # type: ignore[attr-defined]
         run.__annotations__ = {name: each.annotation for name, each in spelled_out.items()}
-        self.command()(run)
+        self.command(cls=Command)(run)
         return command
 
 

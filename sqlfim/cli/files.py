@@ -51,9 +51,13 @@ def sql(
 def drop(
     db: Db,
     *,
-    dataset: Annotated[str | None, typer.Option(metavar="NAME", help="Its runs stay.")] = None,
-    run: Annotated[int | None, typer.Option(metavar="ID")] = None,
-    stream: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The dataset to remove. Its runs stay.")
+    ] = None,
+    run: Annotated[int | None, typer.Option(metavar="ID", help="The run to remove.")] = None,
+    stream: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The stream to remove.")
+    ] = None,
 ) -> None:
     """Remove one dataset, run or stream.
 

@@ -2,11 +2,14 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from sqlfim import __version__
 from sqlfim.cli import (
     demo,
     discovering,
@@ -19,11 +22,13 @@ from sqlfim.cli import (
     results,
     streaming,
 )
+from sqlfim.cli.commands import Program
 from sqlfim.cli.terminal import say
 from sqlfim.errors import ParameterError, SqlfimError
 
 app = typer.Typer(
     name="sqlfim",
+    cls=Program,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -43,8 +48,17 @@ for module in (
     app.add_typer(module.commands)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sqlfim {__version__}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", help="Show the version and exit.", callback=_print_version)
+
+
 @app.callback()
-def sqlfim() -> None:
+def sqlfim(version: Annotated[bool, _VERSION] = False) -> None:
     """Find what occurs together in baskets, inside a DuckDB file. Start with `sqlfim demo`."""
 
 
@@ -57,6 +71,8 @@ class _WithoutPandas:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows's code pages lack θ and ε
     sys.meta_path.insert(0, _WithoutPandas())
     # OpenBLAS's idle threads, and collections among the imports, would each add a tenth to a start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

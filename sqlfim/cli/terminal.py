@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,20 +25,33 @@ def opened(
     path: Path, engine: Engine | None = None, *, write: bool = False, create: bool = False
 ) -> Iterator["sqlfim.Database"]:
     """The database for one command: read-only unless it must `write`, or may `create` the file."""
-    if not create and not path.exists():
+    is_new = not path.exists()
+    if is_new and not create:
         raise sqlfim.StoreError(f"There is no file {path}.")
     engine = engine or Engine()
-    with (
-        _plain_warnings(),
-        sqlfim.connect(
-            path,
-            read_only=not (write or create),
-            memory_limit=engine.memory_limit,
-            threads=engine.threads,
-            trace=_print_step if engine.trace else None,
-        ) as database,
-    ):
-        yield database
+    database = sqlfim.connect(
+        path,
+        read_only=not (write or create),
+        memory_limit=engine.memory_limit,
+        threads=engine.threads,
+        trace=_print_step if engine.trace else None,
+    )
+    with _plain_warnings(), database:
+        try:
+            yield database
+        except BaseException:
+            if is_new:
+                _remove_if_empty(database, path)
+            raise
+
+
+def _remove_if_empty(database: "sqlfim.Database", path: Path) -> None:
+    """A command that fails leaves no new file behind, unless something is in it by now."""
+    with suppress(sqlfim.SqlfimError):
+        if not any(map(len, database.info().values())):
+            database.close()
+            path.unlink(missing_ok=True)
+            path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
 
 
 @contextmanager

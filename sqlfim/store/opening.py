@@ -2,14 +2,19 @@
 
 import os
 import re
+import shutil
+import tempfile
 import time
+import weakref
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
-from sqlalchemy import Connection
+from sqlalchemy import Connection, event
 
 from sqlfim.errors import LockedError, StoreError
 from sqlfim.store.dialect import wrapped
+from sqlfim.store.files import is_database, lock_again
 from sqlfim.store.steps import step
 
 #: The Alembic revisions, oldest first. Listed here so that opening a current file needs no Alembic.
@@ -17,6 +22,10 @@ FORMATS = ("1", "2")
 LOCK_WAIT_SECONDS = 5.0
 #: New files are written in a storage format that DuckDB 1.5 can read.
 STORAGE_VERSION = "v1.5.0"
+
+# What DuckDB says of a file that another process has, on Unix and on Windows.
+_LOCKED = re.compile("Could not set lock|File is already open in|being used by another process")
+_HOLDER = re.compile(r"(?:lock is held in|already open in)\s+(.*?\(PID \d+\))")
 
 
 def open_database(path: Path | None, read_only: bool) -> Connection:
@@ -41,6 +50,9 @@ def open_database(path: Path | None, read_only: bool) -> Connection:
         close_database(connection)
         raise
     close_database(connection)
+    assert path is not None
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        return _upgraded_copy(path)
     close_database(open_database(path, read_only=False))
     return _connect(path, read_only)
 
@@ -59,9 +71,21 @@ def driver(connection: Connection) -> duckdb.DuckDBPyConnection:
     return raw
 
 
-def is_database(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"
+def _upgraded_copy(path: Path) -> Connection:
+    """An older file that cannot be written to is read through a copy, until the close."""
+    folder = tempfile.mkdtemp(prefix="sqlfim-")
+    copy = Path(folder, path.name)
+    try:
+        shutil.copyfile(path, copy)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(f"{path}.wal", f"{copy}.wal")
+        connection = open_database(copy, read_only=True)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    remove = weakref.finalize(connection.engine, shutil.rmtree, folder, ignore_errors=True)
+    event.listen(connection.engine, "engine_disposed", lambda _: remove())
+    return connection
 
 
 def _check_file(path: Path, read_only: bool) -> None:
@@ -74,6 +98,8 @@ def _check_file(path: Path, read_only: bool) -> None:
     # DuckDB would open a CSV or Parquet file as a database in memory, and lose what we write.
     try:
         is_duckdb = is_database(path)
+    except PermissionError:
+        return  # on Windows a writer shares the file with nobody, and DuckDB will say who it is
     except OSError as error:
         raise StoreError(f"Cannot read {path}: {error.strerror}.") from error
     if not is_duckdb:
@@ -91,15 +117,16 @@ def _wait_for(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
     while True:
         try:
             return _open_file(path, read_only)
-        except duckdb.ConnectionException as error:
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
+            lock_again(path)  # DuckDB may have opened and closed it, to see what it is
             raise StoreError(
                 f"{path} is already open in this process with other settings: close that first."
             ) from error
         except duckdb.Error as error:
-            holder = re.search(r"Conflicting lock is held in (.*?\(PID \d+\))", str(error))
-            if holder is None and "Could not set lock" not in str(error):
+            if not _LOCKED.search(str(error)):
                 raise StoreError(f"Cannot open {path}: {str(error).splitlines()[0]}") from error
             if time.monotonic() > deadline:
+                holder = _HOLDER.search(str(error))
                 name = holder[1] if holder else "another process"
                 raise LockedError(f"{path} is locked by {name}. Close it there first.") from error
             time.sleep(0.02)

@@ -1,7 +1,7 @@
 """One open database: transactions, and the executor that runs, times and traces every step."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +15,13 @@ from sqlalchemy import Connection, Executable, RowMapping
 from sqlfim.errors import ParameterError, StoreError
 from sqlfim.store.faults import translated
 from sqlfim.store.opening import close_database, driver, open_database
+from sqlfim.store.settings import Borrowed, pin
 from sqlfim.store.steps import Sql, compose, step, unique_name
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_JOIN_PLANNING = "join_order, build_side_probe_side"
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Store:
         if self._connection is None:
             with translated():
                 self._connection = open_database(self.path, self.read_only)
-            self._configure()
+                self._configure()
         return self._connection
 
     @property
@@ -125,6 +128,19 @@ class Store:
                 connection.register(name, table)
             return connection.sql(sql.text, params=dict(sql.values))
 
+    def users_query(
+        self, query: str, values: Mapping[str, Any], tables: Mapping[str, Any]
+    ) -> DuckDBPyRelation:
+        """A user's own SQL. It cannot change the settings on which sqlfim's answers depend."""
+        if tables:  # worked out now, since the same names may stand for other tables later
+            rows = self.arrow(Sql(query, values, tables))
+            return self.duckdb.from_arrow(rows)
+        try:
+            return self.relation(Sql(query, values))
+        finally:
+            with suppress(DuckDBError):
+                pin(self.duckdb)
+
     def snapshot(self, sql: Sql) -> Sql:
         """A temporary table of the query's rows. It is never in the file, and spills if it must."""
         table = Sql(unique_name("scratch"))
@@ -157,13 +173,8 @@ class Store:
     @contextmanager
     def joining_in_order(self) -> Iterator[None]:
         """Probe with each query's first table. The planner takes a stream for a single row."""
-        # The setting is the database's, and a connection of its own outlives a failed transaction.
-        with translated(), self.duckdb.duplicate() as other:
-            other.execute("SET disabled_optimizers = 'join_order, build_side_probe_side'")
-            try:
-                yield
-            finally:
-                other.execute("RESET disabled_optimizers")
+        with translated(), self._borrowed.briefly("disabled_optimizers", _JOIN_PLANNING):
+            yield
 
     def report(self, activity: str) -> None:
         """Say what long work is doing now."""
@@ -190,12 +201,15 @@ class Store:
             self.trace(Traced(sql.step or "query", time.perf_counter() - started, sql.text))
 
     def _configure(self) -> None:
-        self.duckdb.execute(step("store/settings").text)
+        pin(self.duckdb)
+        self._borrowed = Borrowed(self.duckdb, self.path.resolve() if self.path else id(self))
+        # Tasks then return to the scheduler now and then, or a long one would not see Ctrl-C.
+        self._borrowed.set("scheduler_process_partial", True)
         for setting, value in (("memory_limit", self.memory_limit), ("threads", self.threads)):
             if value is None:
                 continue
             try:
-                self.duckdb.execute(f"SET {setting} = ?", [value])
+                self._borrowed.set(setting, value)
             except DuckDBError as error:
                 self._disconnect()
                 raise ParameterError(
@@ -204,6 +218,9 @@ class Store:
 
     def _disconnect(self) -> None:
         connection, self._connection = self._connection, None
-        if connection is not None:
-            with translated():
-                close_database(connection)
+        if connection is None:
+            return
+        with suppress(DuckDBError):  # after a fatal error, the database takes no more statements
+            self._borrowed.give_back()
+        with translated():
+            close_database(connection)

@@ -10,7 +10,7 @@ from alembic.script import ScriptDirectory
 from oracle import cli, counts
 
 import sqlfim
-from sqlfim.store import opening
+from sqlfim.store import opening, upgrading
 
 
 @pytest.fixture
@@ -80,10 +80,10 @@ def next_format(tmp_path, monkeypatch):
             f"from alembic import op\nrevision, down_revision = 'later', {last!r}\n"
             f"def upgrade():\n    for statement in {statements!r}: op.execute(statement)\n"
         )
-        monkeypatch.setattr(opening, "files", lambda _: scripts)
-        monkeypatch.setattr(opening, "FORMATS", (last, "later"))
+        monkeypatch.setattr(upgrading, "_MIGRATIONS", scripts)
+        monkeypatch.setattr(opening, "FORMATS", (*formats, "later"))
 
-    last = opening.FORMATS[-1]
+    formats, last = opening.FORMATS, opening.FORMATS[-1]
     return install
 
 
