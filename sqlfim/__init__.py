@@ -17,6 +17,7 @@ from sqlfim.errors import (
 )
 
 if TYPE_CHECKING:
+    from sqlfim.analysis.result import Result
     from sqlfim.api.database import Database, connect
     from sqlfim.api.run import Run
     from sqlfim.api.stream import Stream
@@ -33,6 +34,7 @@ __all__ = [
     "NotFoundError",
     "ParameterError",
     "QueryError",
+    "Result",
     "Run",
     "SqlfimError",
     "StoreError",
@@ -41,10 +43,16 @@ __all__ = [
 ]
 
 # Imported on first use, so that `sqlfim --help` does not wait for DuckDB.
-_MODULES = {"connect": "database", "Database": "database", "Run": "run", "Stream": "stream"}
+_MODULES = {
+    "connect": "api.database",
+    "Database": "api.database",
+    "Result": "analysis.result",
+    "Run": "api.run",
+    "Stream": "api.stream",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'sqlfim' has no attribute {name!r}")
-    return getattr(import_module(f"sqlfim.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"sqlfim.{_MODULES[name]}"), name)

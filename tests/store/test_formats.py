@@ -1,92 +1,62 @@
-"""Files that released versions wrote must open whole, for good. Never rewrite one of them.
-
-To store a new format's file, run this module: python tests/store/test_formats.py
-"""
+"""A file that a release wrote opens whole, and goes on as it would have under that release."""
 
 import gzip
-import sys
-from collections import Counter
+import json
+import runpy
+import subprocess
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
-import pyarrow as pa
+import duckdb
 import pytest
+from oracle import brute_force, command, counts
 
 import sqlfim
-from sqlfim.store.opening import FORMATS
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from oracle import brute_force, counts
 
 STORED = Path(__file__).parent / "formats"
-#: More than 64 items, so that baskets have tails.
-ORDERS = [
-    ["tea", f"gift {n % 70}", *["milk"] * (n % 2), *["007"] * (n % 3 == 0)] for n in range(3000)
-]
-SHOPS = ["north", "south", None] * 1000
-VISTA = {"min_support": 0.2, "method": "vista", "epsilon": 0.8, "seed": 1}
-WINDOWS = {"fixed": 2500, "adaptive": "adaptive", "cbsw": "cbsw"}
+RELEASED = [path.name.split(".")[0] for path in STORED.glob("*.duckdb.gz")]
+record = SimpleNamespace(**runpy.run_path(str(STORED / "record.py")))
+ORDERS = list(map(record.basket, range(6000)))
 
 
-def write(path):
-    def interrupt(step):
-        if step.step == "mining/match_members":
-            raise KeyboardInterrupt
-
-    with sqlfim.connect(path) as db:
-        table = pa.table({"id": [f"A{n}" for n in range(3000)], "items": ORDERS, "shop": SHOPS})
-        db.load(table, name="orders", layout="list", basket="id", item="items", keep="shop")
-        db.mine(min_count=10)
-        db.mine(min_support=0.3, by="shop")
-        db.mine(min_support=0.3, epsilon=0.5, seed=1)
-        for name, window in WINDOWS.items():
-            db.stream(name, min_support=0.1, window=window).feed(ORDERS, batch_size=300)
-        db.store.trace = interrupt
-        with pytest.raises(KeyboardInterrupt):
-            db.mine(**VISTA)
-
-
-@pytest.fixture(params=FORMATS[:1])
-def old(request, path):
+@pytest.fixture(params=RELEASED)
+def recorded(request, path):
+    """Puts the stored file at `path`, beside its source. Gives what its release saw in it."""
     path.write_bytes(gzip.decompress((STORED / f"{request.param}.duckdb.gz").read_bytes()))
+    record.write_orders(path.with_name("orders.csv"), range(3000))
+    with duckdb.connect(path) as raw:
+        raw.execute(
+            "UPDATE sqlfim_store.stream_sources SET path = replace(path, ?, ?)",
+            [str(record.FOLDER), str(path.parent)],
+        )
+    return json.loads(gzip.decompress((STORED / f"{request.param}.json.gz").read_bytes()))
+
+
+def assert_same(db, expected):
+    for view, rows in record.contents(db).items():
+        assert expected[view], f"nothing was recorded for {view}"
+        assert rows == expected[view], view
+
+
+def test_it_opens_whole_and_goes_on_as_it_would_have(recorded, path):
     with sqlfim.connect(path) as db:
-        yield db
+        assert_same(db, recorded["stored"])
+        assert counts(db.run(1).itemsets()) == brute_force(ORDERS[:3000], 30)
+        assert (db.run(3).method, db.run(5).status) == ("certified", "unfinished")
+        assert len(db.run(4).rules()) == len(db.run(1).rules().filter("count >= 300")) > 0
+        record.go_on(db, path.parent)
+        assert_same(db, recorded["later"])
+        assert counts(db.stream("fixed").itemsets()) == brute_force(ORDERS[-2500:], 250)
 
 
-def test_datasets_are_whole(old):
-    rows = old.sql("SELECT basket, items, kept['shop'] FROM sqlfim.baskets").fetchall()
-    assert {basket: rest for basket, *rest in rows} == {
-        f"A{n}": [sorted(ORDERS[n]), SHOPS[n]] for n in range(3000)
-    }
-    assert counts(old.mine(min_count=5).itemsets()) == brute_force(ORDERS, 5)
-
-
-def test_runs_are_whole(old):
-    assert counts(old.run(1).itemsets()) == brute_force(ORDERS, 10)
-    assert counts(old.run(2).itemsets().filter("segment IS NULL")) == brute_force(ORDERS[2::3], 300)
-    assert (old.run(3).method, len(old.run(3).itemsets())) == ("certified", 5)
-    assert old.sql("FROM sqlfim.rules WHERE run_id = 1 AND antecedent = ['milk']").fetchall()
-    votes = old.run(4).votes().fetchall()
-    resumed = old.resume()
-    assert (resumed.id, resumed.method, resumed.votes().fetchall()) == (4, "vista", votes)
-    assert ("milk", "tea") in counts(resumed.itemsets())
-
-
-def test_streams_are_whole_and_go_on(old):
-    assert counts(old.stream("fixed").itemsets()) == brute_force(ORDERS[-2500:], 250)
-    more = [["tea", "rum"]] * 300
-    for name in WINDOWS:
-        stream = old.stream(name)
-        assert counts(stream.itemsets()).keys() == brute_force(ORDERS, 300).keys()
-        assert Counter(stream.events().select("event").fetchall())[("entered",)] == 7
-        stream.push(more)
-    assert counts(old.stream("fixed").itemsets()) == brute_force((ORDERS + more)[-2500:], 250)
-    assert old.sql("SELECT DISTINCT batches, baskets FROM sqlfim.streams").fetchall() == [
-        (11, 3300)
-    ]
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory() as folder, (STORED / f"{FORMATS[-1]}.duckdb.gz").open("xb") as file:
-        write(Path(folder, "stored.duckdb"))
-        file.write(gzip.compress(Path(folder, "stored.duckdb").read_bytes()))
+def test_a_write_protected_one_is_read_and_left_as_it_is(recorded, path):
+    path.chmod(0o444)
+    before = path.read_bytes()
+    # Root may write to any file, unless it gives up that capability.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if path.stat().st_uid == 0 else []
+    arguments = command("itemsets", path, "--run", 1, "--format", "jsonl")
+    listed = subprocess.run([*unprivileged, *arguments], capture_output=True, text=True)
+    assert listed.returncode == 0, listed.stderr
+    rows = map(json.loads, listed.stdout.splitlines())
+    assert {tuple(row["items"]): row["count"] for row in rows} == brute_force(ORDERS[:3000], 30)
+    assert path.read_bytes() == before
