@@ -25,6 +25,8 @@ from sqlfim.store.flow import Spool
 
 #: Entries in a batch: enough to hide Python's overhead, and to rank the frequent items.
 BATCH = 1 << 20
+#: The column in which a source that has values of its own lists them, beside each row's items.
+WORTH = "\0worth"
 #: Each column's first values: a label, a list, or None for a blank.
 Sample = dict[str, list[Any]]
 
