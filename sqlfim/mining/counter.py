@@ -54,6 +54,7 @@ class _Given(Search):
         self.members, self.border_from = Index(keys), border_from
 
     def grow(self, prefixes: Array, found: Array) -> Array:
+        found = self.allowed(prefixes, found)
         found["key"] = prefixes["key"][found["prefix"]] + scatter(found["item"])
         wanted = found["count"] >= self.border_from[prefixes["root"][found["prefix"]]]
         level = extend(prefixes, found.compress(wanted | (self.members.find(found["key"]) >= 0)))

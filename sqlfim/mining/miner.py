@@ -85,14 +85,18 @@ class _Frequent(Search):
         return roots
 
     def grow(self, prefixes: Array, found: Array) -> Array:
-        found = extend(prefixes, found)
+        found = extend(prefixes, self.allowed(prefixes, found))
         wanted = found["count"] >= self.min_counts[found["root"]]
         level = found.compress(wanted & (found["size"] <= self.max_size))
-        level["id"] = self.tree.nodes + np.arange(len(level))
 
         # Perfect extensions sort first among their siblings, each of which may then add them.
         above = prefixes.take(level["prefix"])
         perfect = level["count"] == above["count"]
+        if self.apart:
+            perfect &= ~self.apart.from_a_sibling(level["prefix"], level["item"], perfect)
+            order = np.lexsort((~perfect, level["prefix"]))
+            level, perfect = level.take(order), perfect[order]
+        level["id"] = self.tree.nodes + np.arange(len(level))
         before = sum_before(perfect.astype(np.int64), level["prefix"])
         first = level["id"] - ranks(level)
         level["implied"] = np.where(before > 0, first + before - 1, above["implied"])
@@ -104,6 +108,9 @@ class _Frequent(Search):
 
     def family(self) -> Mined:
         if self.scope.top_k is not None:  # only now is it known which ties stay
+            last = np.full(len(self.sizes), NEVER - 1)
+            np.minimum.at(last, self.best["root"], self.best["count"])
+            self.min_counts = np.maximum(self.min_counts, last)
             self.sizes = sum_by(self.best["ways"], self.best["root"], len(self.sizes))
             self._keep_within_limit()
         itemsets = self.tree.listed(self.min_counts, self.max_size, every=not self.scope.condensed)
@@ -115,7 +122,8 @@ class _Frequent(Search):
         if self.scope.top_k is None:
             self.sizes += sum_by(ways, level["root"], len(self.sizes))
         else:
-            self._raise_thresholds(level, ways, self.scope.top_k)
+            ways = multiplicity(level, self.max_size, self.scope.min_size)
+            self._raise_thresholds(level.compress(ways > 0), ways[ways > 0], self.scope.top_k)
         self._keep_within_limit()
         self.store.report(f"Mining: {int(self.sizes.sum()):,} itemsets so far")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sqlfim.mining.apart import Apart
 from sqlfim.mining.levels import NODE, scatter
 from sqlfim.mining.tree import Tree
 from sqlfim.packing import Array
@@ -22,8 +23,12 @@ class Scope:
     #: Codes of items that every itemset holds, and of items that none does.
     included: tuple[int, ...] = ()
     excluded: tuple[int, ...] = ()
-    #: Raise each root's threshold to the count of its k-th itemset.
+    #: Pairs of codes, in either order, that no itemset holds together.
+    apart: tuple[tuple[int, int], ...] = ()
+    #: Raise each root's threshold to the count of its k-th itemset of `min_size` items or more.
+    #: Smaller itemsets that reach that threshold are listed too, so no subset is missing.
     top_k: int | None = None
+    min_size: int = 1
     #: Give, in place of all, a few that include every closed itemset.
     condensed: bool = False
     max_itemsets: int = MAX_ITEMSETS
@@ -39,6 +44,7 @@ class Search(ABC):
         self.scope = scope
         self.max_size = min(scope.max_size or NEVER, 2**31 - 1)
         self.tree = Tree()
+        self.apart = Apart(scope.apart)
 
     @property
     def floor(self) -> int:
@@ -57,6 +63,13 @@ class Search(ABC):
             self.tree.add(roots)
         roots["count"] = totals
         return roots
+
+    def allowed(self, prefixes: Array, found: Array) -> Array:
+        """The `found` extensions that may stand beside the last item of their prefix."""
+        if not self.apart:
+            return found
+        last = np.where(prefixes["size"] > 0, prefixes["item"], -1)[found["prefix"]]
+        return found.compress(~self.apart.forbids(last, found["item"]))
 
     def alive(self, level: Array) -> Array:
         """The part of a level that is still worth extending."""

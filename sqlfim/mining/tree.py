@@ -58,11 +58,13 @@ class Tree:
         return pa.table({"root": root[source[ids]], "codes": codes, "count": count[source[ids]]})
 
 
-def multiplicity(nodes: Array, max_size: int) -> Array:
+def multiplicity(nodes: Array, max_size: int, min_size: int = 1) -> Array:
     """How many itemsets each of a level's nodes stands for, as floats that stop at 2^100."""
-    room = max_size - int(nodes["size"].max(initial=0))
+    size = int(nodes["size"].max(initial=0))
+    fewest = max(min_size - size, 0)
+    most = min(max_size - size, fewest + 100)
     optional, which = np.unique(nodes["optional"], return_inverse=True)
-    ways = [sum(comb(n, k) for k in range(min(n, room, 100) + 1)) for n in optional.tolist()]
+    ways = [sum(comb(n, k) for k in range(fewest, min(n, most) + 1)) for n in optional.tolist()]
     return np.array([min(way, 2**100) for way in ways], np.float64)[which]
 
 

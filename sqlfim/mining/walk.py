@@ -50,6 +50,8 @@ def explore(
         walk.from_roots(rows, totals, item_counts)
         return
     codes = np.array(search.scope.included)
+    if np.isin(codes, search.apart.partners(codes)).any():
+        return
     tests = [compose("$code IN tail", code=number(code)) for code in codes[codes >= HEAD_BITS]]
     head, in_tail = int(bits(codes).sum()), joined(" AND ", [Sql("true"), *tests])
     with store.scratch(step("mining/holding", rows=rows, head=head, in_tail=in_tail)) as holding:
@@ -72,7 +74,8 @@ class _Walk:
             items = nodes(slot=np.arange(len(item_counts)), count=item_counts)
         items["item"] = items["slot"]
         scope = self.search.scope
-        items = items.compress(~np.isin(items["item"], scope.included + scope.excluded))
+        barred = [*scope.included, *scope.excluded, *self.search.apart.partners(scope.included)]
+        items = items.compress(~np.isin(items["item"], barred))
         self._descend(rows, self.search.grow(self.search.start(totals), items), totals.sum())
 
     def count_rows(self, rows: Sql, prefixes: int) -> Array:

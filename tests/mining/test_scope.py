@@ -1,0 +1,133 @@
+"""The miner and the counter under every mix of constraints, against brute force."""
+
+import random
+from itertools import combinations
+
+import pyarrow as pa
+import pytest
+from oracle import brute_force
+
+from sqlfim.mining.condensed import condense
+from sqlfim.mining.counter import count
+from sqlfim.mining.miner import mine
+from sqlfim.mining.search import Scope
+from sqlfim.parameters import Only
+from sqlfim.store.steps import compose
+
+ROOTS = 2
+
+
+def packed(roots):
+    """Each root's baskets, which are sets of codes, as the miner takes them."""
+    baskets = [(root, basket) for root, own in enumerate(roots) for basket in own]
+    heads = [sum(1 << code for code in basket if code < 64) for _, basket in baskets]
+    tails = [sorted(code for code in basket if code >= 64) for _, basket in baskets]
+    columns = {
+        "root": [root for root, _ in baskets],
+        "head": pa.array(heads, pa.uint64()),
+        "tail": pa.array(tails, pa.list_(pa.int32())),
+    }
+    return compose("$baskets", baskets=pa.table(columns))
+
+
+def shop(rng):
+    """Products with their aisles and departments, which are perfect extensions of them."""
+    codes = rng.sample(range(rng.choice([20, 90])), 15)
+    products, aisles, departments = codes[:9], codes[9:13], codes[13:]
+    department = {aisle: rng.choice(departments) for aisle in aisles}
+    lineages = [(p, aisle := rng.choice(aisles), department[aisle]) for p in products]
+    apart = {pair for lineage in lineages[1:] for pair in combinations(lineage, 2)}
+    roots = [
+        [set().union(*rng.sample(lineages, rng.randint(0, 4))) for _ in range(rng.choice([3, 25]))]
+        for _ in range(ROOTS)
+    ]
+    return roots, codes, tuple(apart)
+
+
+def expected(baskets, min_count, scope):
+    every = {
+        frozenset(map(int, items)): n
+        for items, n in brute_force(baskets, min_count, scope.max_size).items()
+    }
+    found = {
+        items: n
+        for items, n in every.items()
+        if items >= set(scope.included)
+        and items.isdisjoint(scope.excluded)
+        and not any(items.issuperset(pair) for pair in scope.apart)
+    }
+    if scope.top_k is None:
+        return found
+    ranked = sorted((n for items, n in found.items() if len(items) >= scope.min_size), reverse=True)
+    best = ranked[: scope.top_k]
+    return {items: n for items, n in found.items() if best and n >= best[-1]}
+
+
+def of_root(table, root):
+    rows = [row for row in table.to_pylist() if row["root"] == root]
+    found = {frozenset(row["codes"]): row["count"] for row in rows}
+    assert len(found) == len(rows), "an itemset is listed twice"
+    return found
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_constraints_agree_with_brute_force(memory, seed):
+    rng = random.Random(seed)
+    roots, codes, apart = shop(rng)
+    scope = Scope(
+        max_size=rng.choice([None, None, 2, 3]),
+        included=tuple(rng.sample(codes[5:], rng.choice([0, 0, 1, 2]))),
+        excluded=tuple(rng.sample(codes[:5], rng.randint(0, 1))),
+        apart=apart if seed % 5 else (),
+        top_k=rng.choice([None, 1, 7, 1000]),
+        min_size=rng.randint(1, 4),
+    )
+    min_count = rng.randint(1, 2)
+    mined = mine(memory.store, packed(roots), list(map(len, roots)), min_count, scope).complete()
+    for root, baskets in enumerate(roots):
+        assert of_root(mined, root) == expected(baskets, min_count, scope)
+
+
+@pytest.mark.parametrize("only", Only)
+@pytest.mark.parametrize("seed", range(5))
+def test_closed_and_maximal_among_the_itemsets_that_keep_pairs_apart(memory, seed, only):
+    roots, _, apart = shop(random.Random(seed))
+    scope = Scope(apart=apart, condensed=True)
+    mined = mine(memory.store, packed(roots), list(map(len, roots)), 2, scope).complete()
+    condensed = condense(memory.store, mined, only)
+    for root, baskets in enumerate(roots):
+        found = expected(baskets, 2, scope)
+        assert of_root(condensed, root) == {
+            items: n
+            for items, n in found.items()
+            if not any(
+                items < more and (only == Only.maximal or n == m) for more, m in found.items()
+            )
+        }
+
+
+def test_a_long_basket_with_one_pair_apart_has_two_maximal_itemsets(memory):
+    scope = Scope(apart=((3, 70),), condensed=True, max_itemsets=1000)
+    mined = mine(memory.store, packed([[set(range(80))]]), 1, 1, scope).complete()
+    everything = frozenset(range(80))
+    assert of_root(condense(memory.store, mined, Only.maximal), 0) == {
+        everything - {3}: 1,
+        everything - {70}: 1,
+    }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_border_keeps_pairs_apart(memory, seed):
+    roots, _, apart = shop(random.Random(seed))
+    scope = Scope(apart=apart)
+    family = set(expected(roots[0], 3, scope))
+    codes = pa.array(map(sorted, family), pa.list_(pa.int32()))
+    counted = count(memory.store, packed(roots), codes, ROOTS, border_from=1, scope=scope)
+    for root, baskets in enumerate(roots):
+        every = expected(baskets, 1, scope)
+        members_and_border = {
+            items: n
+            for items, n in every.items()
+            if len(items) == 1 or all(items - {item} in family for item in items)
+        }
+        assert members_and_border.items() <= of_root(counted, root).items() <= every.items()
