@@ -1,0 +1,128 @@
+"""A short ranked list of the items that go together, or that stand in for each other."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.analysis.names import with_names
+from sqlfim.discovery.families import families
+from sqlfim.discovery.options import FindingsQuestion
+from sqlfim.discovery.pairs import LOWEST_FLOOR, Pairs, PairSearch
+from sqlfim.errors import ParameterError
+from sqlfim.mining.labels import labelled
+from sqlfim.mining.selection import Selection
+from sqlfim.packing import Array
+from sqlfim.parameters import Question
+from sqlfim.runs.selecting import select
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.steps import step
+from sqlfim.store.store import Store
+from sqlfim.words import plural
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What was found, and what it means."""
+
+    #: (rank, items, pair, count, expected, lift, p_value, value, names, pair_names)
+    rows: pa.Table
+    summary: str
+
+
+def findings(store: Store, dataset: Dataset, question: FindingsQuestion) -> Findings:
+    _refuse_link(dataset)
+    with closing(select(store, dataset, Question(min_count=1, where=question.where))) as selection:
+        return findings_in(selection, question.substitutes, min_count=question.min_count)
+
+
+def findings_in(
+    selection: Selection, substitutes: bool = False, root: int = 0, min_count: int | None = None
+) -> Findings:
+    """The findings in a selection's baskets. If it has segments, `root` says in which."""
+    _refuse_link(selection.dataset)
+    with selection.rooted() as rooted:
+        baskets = step("discovery/of_root", baskets=rooted, root=root)
+        search = PairSearch(selection.store, baskets, len(selection.items), min_count)
+        pairs = search.repelled() if substitutes else search.attracted()
+    if substitutes:
+        pairs = pairs[~_of_one_column(pairs, selection)]
+        members = pairs.codes
+    else:
+        found = families(pairs)
+        pairs = pairs[np.array(list(found), np.int64)]
+        members = pa.array(found.values(), pa.list_(pa.int32()))
+    rows = _rows(selection, members, pairs)
+    total = selection.roots["baskets"][root].as_py()
+    return Findings(rows, _summary(rows, substitutes, total, search))
+
+
+def _refuse_link(dataset: Dataset) -> None:
+    if dataset.link:
+        raise ParameterError(
+            f"Findings need a loaded dataset, and {dataset.name!r} is a link: they read every pair "
+            "in every basket. Copy the table with `sqlfim load`, or `mine` it and list its `rules`."
+        )
+
+
+def _of_one_column(pairs: Pairs, selection: Selection) -> Array:
+    """Which pairs never meet just because they are two values of a column, as in `size=small`."""
+    labels = selection.items["label"]
+    never = np.flatnonzero(pairs.count == 0)
+    first, second = (labels.take(codes[never]).to_pylist() for codes in (pairs.first, pairs.second))
+    same = np.zeros(len(pairs), bool)
+    same[never] = [
+        "=" in one and other.startswith(one.partition("=")[0] + "=")
+        for one, other in zip(first, second, strict=True)
+    ]
+    return same
+
+
+def _rows(selection: Selection, members: pa.Array, pairs: Pairs) -> pa.Table:
+    labels = selection.items["label"]
+    columns = {
+        "rank": np.arange(1, len(pairs) + 1),
+        "items": labelled(members, labels).cast(pa.list_(pa.string())),
+        "pair": labelled(pairs.codes, labels).cast(pa.list_(pa.string())),
+        "count": pairs.count,
+        "expected": pairs.expected,
+        "lift": pairs.lift,
+        "p_value": pairs.p_value,
+        "value": pa.nulls(len(pairs), pa.float64()),
+    }
+    names = selection.store.arrow(selection.dataset.name_rows)
+    return with_names(pa.table(columns), names, "items", "pair")
+
+
+def _summary(rows: pa.Table, substitutes: bool, baskets: int, search: PairSearch) -> str:
+    """What was found, what the first row means, and what was not looked at."""
+    among = f"In {plural(baskets, 'basket')},"
+    way = "less" if substitutes else "more"
+    if not search.bands.baskets:
+        return f"{among} there is no pair to look at: none holds two items."
+    if not len(rows):
+        lines = [f"{among} no pair meets {way} often than chance and basket sizes explain."]
+    else:
+        kind = "pair of substitutes" if substitutes else "family of items that go together"
+        kinds = "pairs of substitutes" if substitutes else "families of items that go together"
+        found = f"is 1 {kind}" if len(rows) == 1 else f"are {len(rows):,} {kinds}"
+        lines = [f"{among} there {found}.", _first_row(rows.slice(0, 1).to_pylist()[0])]
+    if search.floor > LOWEST_FLOOR:
+        left_out = (
+            f"that chance would put in under {search.least_expected:,.0f} baskets"
+            if substitutes
+            else f"in under {search.floor:,} baskets"
+        )
+        lines.append(f"Pairs {left_out} were not looked at: a lower --min-count takes more in.")
+    return "\n".join(lines)
+
+
+def _first_row(row: dict[str, Any]) -> str:
+    one, other = row["pair_names"] or row["pair"]
+    return (
+        f"The first row says that {one!r} and {other!r} are together in "
+        f"{plural(row['count'], 'basket')}, where chance and the sizes of their baskets "
+        f"would give {row['expected']:,.1f}: {row['lift']:,.2f} times as many."
+    )
