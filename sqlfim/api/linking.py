@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from sqlfim.remote.options import LinkOptions
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.store import Store
 
@@ -19,7 +20,7 @@ class Linking:
         *,
         table: str | None = None,
         basket: str | Iterable[str] | None = None,
-        item: str,
+        item: str | None = None,
         replace: bool = False,
     ) -> Dataset:
         """Register a table in PostgreSQL or Spark as a dataset, which `mine` then reads in place.
@@ -29,6 +30,5 @@ class Linking:
         """
         from sqlfim.remote import links
 
-        ids = [basket] if isinstance(basket, str) else list(basket or ())
-        name = name or table or "baskets"
-        return links.create(self.store, source, name, table, ids, item, replace)
+        asked = LinkOptions.among(locals())
+        return links.create(self.store, source, asked)

@@ -6,14 +6,14 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.remote.tally import SCHEMA, Tally
+from sqlfim.remote.counting import SCHEMA, CountingJob
 from sqlfim.store.store import Store
 
 COLUMNS = "codes array<int>, member int, count bigint, excess double"
 
 
-def count(tally: Tally, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """The tally of a partition of (items, checksum). The empty itemset's count is its checksum."""
+def count(job: CountingJob, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The counts in a partition of (items, checksum). The empty itemset carries the checksum."""
     checksums = []
 
     def baskets() -> Iterator[pa.Array]:
@@ -21,7 +21,7 @@ def count(tally: Tally, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Record
             checksums.append(pc.sum(batch["checksum"], min_count=0).as_py())
             yield batch["items"]
 
-    for part in tally.parts(_store(), baskets()):
+    for part in job.parts(_store(), baskets()):
         yield from part.to_batches()
     yield pa.RecordBatch.from_pylist([{"codes": [], "count": sum(checksums)}], SCHEMA)
 

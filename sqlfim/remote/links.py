@@ -3,7 +3,6 @@
 import re
 import secrets
 import weakref
-from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from importlib.util import find_spec
@@ -13,11 +12,12 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import ConflictError, InputError, ParameterError
-from sqlfim.ingest.labels import label
+from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.parameters import Question
 from sqlfim.remote import urls
+from sqlfim.remote.options import LinkOptions
 from sqlfim.remote.selection import LinkedSelection
-from sqlfim.remote.table import Link, Table
+from sqlfim.remote.table import Link, RemoteTable
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
@@ -28,23 +28,14 @@ _SPARK_URL = re.compile(r"(sc|spark|k8s)://|yarn$|local$|local(-cluster)?\[")
 _sources: dict[str, Any] = {}
 
 
-def create(
-    store: Store,
-    source: Any,
-    name: str,
-    table: str | None,
-    basket: Sequence[str],
-    item: str,
-    replacing: bool,
-) -> Dataset:
+def create(store: Store, source: Any, asked: LinkOptions) -> Dataset:
     """Take a census of the table, and store it as a dataset."""
-    if isinstance(source, str) == (table is None):
+    name = asked.name or asked.table or "baskets"
+    if isinstance(source, str) == (asked.table is None):
         raise ParameterError("A URL needs a --table, and a DataFrame takes none.")
-    if not name.strip():
-        raise ParameterError("A dataset's --name cannot be blank.")
-    if not replacing and Dataset.all(store, name=name):
+    if not asked.replace and Dataset.all(store, name=name):
         Dataset.claim(store, name, False)  # refuses, before the table is read
-    link = Link(*_place(source), table, basket, item)
+    link = Link(*_place(source), asked.table, asked.basket, asked.item)
     with closing(_open(store, link, source)) as snapshot:
         values, items = _census(store, link, snapshot)
     _sources[link.address] = source
@@ -100,7 +91,7 @@ def _place(source: Any) -> tuple[str, str]:
     )
 
 
-def _open(store: Store, link: Link, source: Any) -> Table:
+def _open(store: Store, link: Link, source: Any) -> RemoteTable:
     store.report("Checking the linked table")
     if link.engine == "postgresql":
         from sqlfim.remote.postgres import PostgresTable
@@ -118,13 +109,16 @@ def _open(store: Store, link: Link, source: Any) -> Table:
     return SparkTable(link, source)
 
 
-def _census(store: Store, link: Link, snapshot: Table) -> tuple[dict[str, Any], pa.Table]:
+def _census(store: Store, link: Link, snapshot: RemoteTable) -> tuple[dict[str, Any], pa.Table]:
     """The dataset's catalog values, and its items as (code, label, count)."""
     store.report("Listing the linked table's items")
     census = snapshot.census()
     if not census.baskets:
         raise InputError("The linked table has no baskets.")
-    labels = pa.array(dict.fromkeys(filter(None, map(label, census.spellings))), pa.string())
+    vocabulary = Vocabulary()
+    # As a dictionary, so that the items are numbered in the order in which they are listed.
+    vocabulary.encode(census.spellings.dictionary_encode())
+    labels = pa.array(vocabulary.labels, pa.string())
     # The census counts entries as they are spelled, which is not the baskets that hold an item.
     counts = pa.nulls(len(labels), pa.int64())
     codes = np.arange(len(labels), dtype=np.int32)

@@ -10,11 +10,14 @@ from pyarrow import json
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
-from sqlfim.errors import InputError, NotFoundError
-from sqlfim.remote.table import Census, Link, Table, hash_limit
-from sqlfim.remote.tally import Tally, added
+from sqlfim.errors import InputError
+from sqlfim.ingest.labels import one_array
+from sqlfim.remote.copying import as_column
+from sqlfim.remote.counting import CountingJob, added
+from sqlfim.remote.postgres_shape import TableShape
+from sqlfim.remote.table import Census, Link, RemoteTable, hash_limit
 from sqlfim.remote.urls import connected, translated
-from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
+from sqlfim.store.steps import Sql, compose, number, step
 from sqlfim.store.store import Store, Traced
 
 #: About the items that are fetched at a time.
@@ -23,8 +26,8 @@ FETCH = 1_000_000
 _BASKET = pa.schema({"position": pa.int64(), "items": pa.list_(pa.string())})
 
 
-class PostgresTable(Table):
-    """Every basket has a `key`, as text: its id in a long table, or else where its row is."""
+class PostgresTable(RemoteTable):
+    """Items travel as text, and are then spelled as a load would spell them."""
 
     def __init__(self, store: Store, link: Link, url: URL) -> None:
         self.store, self.connection = store, connected(url)
@@ -32,69 +35,49 @@ class PostgresTable(Table):
             on_failure.callback(self.close)
             with translated():
                 self.connection.exec_driver_sql(step("remote/postgres_begin").text)
-            self._describe(link)
-            ((rows, checksum),) = self._rows(
-                step("remote/postgres_stamp", table=self.table, columns=self.stamped)
-            )
+            self.shape = shape = TableShape(self._rows, link)
+            stamp = step("remote/postgres_stamp", table=shape.table, columns=shape.stamped)
+            ((rows, checksum),) = self._rows(stamp)
             self.stamp = f"{rows}:{checksum}"
             on_failure.pop_all()
 
     def census(self) -> Census:
-        ((baskets, longest),) = self._rows(step("remote/postgres_totals", baskets=self._baskets()))
-        entries = compose("$item" if self.ids else "unnest($item)", item=self.item)
-        items = step("remote/postgres_items", table=self.table, entries=entries, named=self.named)
-        return Census(baskets, longest or 0, [spelling for (spelling,) in self._rows(items)])
+        totals = step("remote/postgres_totals", baskets=self.shape.baskets())
+        ((baskets, longest),) = self._rows(totals)
+        texts = pa.array([text for (text,) in self._rows(self.shape.spellings())], pa.string())
+        return Census(baskets, longest or 0, self._as_loaded(texts))
 
     def draw(self, rate: float, seed: int) -> Iterator[pa.Table]:
-        if self.bernoulli:
+        if self.shape.can_sample:
             # The seed is read as a double, and then hashed.
             arguments = {"percent": number(100.0 * rate), "seed": number(seed >> 10)}
             clause = compose("TABLESAMPLE BERNOULLI ($percent) REPEATABLE ($seed)", **arguments)
-            drawn = self._baskets(clause)
+            drawn = self.shape.baskets(clause)
         else:
             arguments = {"seed": number(seed), "limit": number(hash_limit(rate))}
-            drawn = step("remote/postgres_draw", baskets=self._baskets(), **arguments)
+            drawn = step("remote/postgres_draw", baskets=self.shape.baskets(), **arguments)
         return self._fetch(drawn, Sql("hashtextextended(key, 0)"))
 
-    def count(self, tally: Tally) -> pa.Table:
-        chunks = (chunk["items"] for chunk in self._fetch(self._baskets(), number(0)))
-        return added(self.store, tally.parts(self.store, chunks))
+    def count(self, job: CountingJob) -> pa.Table:
+        chunks = (chunk["items"] for chunk in self._fetch(self.shape.baskets(), number(0)))
+        return added(self.store, job.parts(self.store, chunks))
 
     def close(self) -> None:
         with suppress(SQLAlchemyError):  # the connection may be lost already
             self.connection.close()
 
-    def _describe(self, link: Link) -> None:
-        name = Sql("E'" + str(link.table).replace("\\", "\\\\").replace("'", "''") + "'")
-        columns = self._rows(step("remote/postgres_columns", name=name))
-        if not columns:
-            raise NotFoundError(f"There is no table {link.table!r}: name it as in SQL.")
-        is_array = {column.name: column.is_array for column in columns}
-        ids, item = link.columns(is_array)
-        if not is_array[item]:
-            link.require_basket()
-        self.table, self.item = Sql(columns[0].relation), identifier(item)
-        self.ids = [] if is_array[item] else [identifier(name) for name in ids]
-        # BERNOULLI picks the same places in every partition of a table, so those are hashed.
-        self.bernoulli = not self.ids and columns[0].stored and not columns[0].partitioned
-        self.named, stamped = Sql("true"), self.ids
-        if self.ids:
-            parts = joined(", ", (step("remote/postgres_id", id=name) for name in self.ids))
-            self.key = compose("ROW($parts)::text" if self.ids[1:] else "$parts", parts=parts)
-            self.named = compose("ROW($parts) IS NOT NULL", parts=parts)  # no part is NULL
-        elif columns[0].stored:
-            self.key, stamped = Sql("tableoid::text || ctid::text"), [Sql("tableoid, ctid")]
-        else:
-            # A view's rows have no address. Equal baskets may swap ranks, which changes nothing.
-            self.key = compose("(row_number() OVER (ORDER BY $item))::text", item=self.item)
-        self.stamped = joined(", ", [*stamped, self.item])
+    def _as_loaded(self, texts: pa.Array) -> pa.Array:
+        """Items' text, parsed by the driver and made a column just as in a copy of the table."""
+        if self.shape.parsed_as is None:
+            return texts
+        from psycopg.adapt import Transformer
+        from psycopg.pq import Format
 
-    def _baskets(self, sample: Sql | None = None) -> Sql:
-        """(key, items)"""
-        columns = {"table": self.table, "key": self.key, "item": self.item}
-        if self.ids:
-            return step("remote/postgres_long", named=self.named, **columns)
-        return step("remote/postgres_lists", sample=sample or Sql(""), **columns)
+        driver = self.connection.connection.driver_connection
+        loader = Transformer(driver).get_loader(self.shape.parsed_as, Format.TEXT)
+        coded = texts.dictionary_encode()
+        values = [loader.load(text.encode()) for text in coded.dictionary.to_pylist()]
+        return as_column("item", values).take(coded.indices)
 
     def _fetch(self, baskets: Sql, position: Sql) -> Iterator[pa.Table]:
         """As JSON lines, which Arrow parses with no Python object made for an item."""
@@ -104,7 +87,9 @@ class PostgresTable(Table):
             while lines := result.scalars().fetchmany(size):
                 chunk = _parsed("\n".join(lines).encode())
                 size = max(1, FETCH * len(chunk) * 8 // chunk.nbytes)
-                yield chunk
+                lists = one_array(chunk["items"])
+                items = pa.ListArray.from_arrays(lists.offsets, self._as_loaded(lists.values))
+                yield chunk.set_column(1, "items", items)
         self._trace(query, started)
 
     def _rows(self, query: Sql) -> Sequence[Any]:
@@ -123,8 +108,8 @@ class PostgresTable(Table):
 
 
 def _parsed(lines: bytes) -> pa.Table:
-    whole = json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
+    one_block = json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
     try:
-        return json.read_json(pa.BufferReader(lines), whole, json.ParseOptions(_BASKET))
+        return json.read_json(pa.BufferReader(lines), one_block, json.ParseOptions(_BASKET))
     except pa.ArrowInvalid:
         raise InputError("A basket is an array of one dimension, and some have more.") from None

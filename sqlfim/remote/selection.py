@@ -17,8 +17,8 @@ from sqlfim.mining.search import NEVER, Scope
 from sqlfim.mining.selection import Selection
 from sqlfim.packing import flat
 from sqlfim.parameters import Question
-from sqlfim.remote.table import Table, changed_while_read
-from sqlfim.remote.tally import Tally
+from sqlfim.remote.counting import CountingJob
+from sqlfim.remote.table import RemoteTable, changed_while_read
 from sqlfim.sampling.verify import verify
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import Sql, compose, step
@@ -36,7 +36,12 @@ class LinkedSelection(Selection):
     """The baskets of one snapshot of a remote table, whose census gave `dataset` and `items`."""
 
     def __init__(
-        self, store: Store, dataset: Dataset, question: Question, table: Table, items: pa.Table
+        self,
+        store: Store,
+        dataset: Dataset,
+        question: Question,
+        table: RemoteTable,
+        items: pa.Table,
     ) -> None:
         super().__init__(store, dataset, question)
         self.table, self.items = table, items
@@ -65,7 +70,7 @@ class LinkedSelection(Selection):
     def count(self, family: pa.ChunkedArray, border_from: int) -> pa.Table:
         """As on local baskets, except that a border itemset's count may be too low."""
         share = None if border_from == NEVER else border_from / 2 / self.baskets
-        counted = self._tally(family, share)
+        counted = self._count_there(family, share)
         border = counted.filter(pc.field("member").is_null())
         # These may be frequent, or merely bunched in a few parts: only their full counts can tell.
         suspects = border.filter(pc.field("excess") >= 0.999 * border_from / 2)
@@ -76,15 +81,17 @@ class LinkedSelection(Selection):
         root = np.zeros(len(found), np.int32)
         return found.select(["codes", "count", "member"]).add_column(0, "root", [root])
 
-    def _tally(self, family: pa.ChunkedArray, share: float | None) -> pa.Table:
-        counted = self.table.count(Tally(self.labels, family.combine_chunks(), self.scope, share))
+    def _count_there(self, family: pa.ChunkedArray, share: float | None) -> pa.Table:
+        counted = self.table.count(
+            CountingJob(self.labels, family.combine_chunks(), self.scope, share)
+        )
         if (flat(counted["codes"])[1] >= len(self.labels)).any():  # an item that the census lacks
             raise changed_while_read()
         return counted
 
     def _recount(self, family: pa.ChunkedArray, suspects: pa.ChunkedArray) -> pa.Table:
         both = pa.chunked_array(family.cast(suspects.type).chunks + suspects.chunks)
-        counted = self._tally(both, None).filter(pc.field("member") >= len(family))
+        counted = self._count_there(both, None).filter(pc.field("member") >= len(family))
         return counted.set_column(1, "member", pa.nulls(len(counted), pa.int32()))
 
     def _mine(self, min_counts: list[int], scope: Scope) -> Mined:

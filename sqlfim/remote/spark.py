@@ -18,14 +18,15 @@ from py4j.protocol import Py4JError
 from pyspark.errors import AnalysisException, PySparkException, PythonException
 from pyspark.sql import Column, DataFrame, Observation, SparkSession, Window
 from pyspark.sql import functions as sql
+from pyspark.sql.types import ArrayType, StringType
 
 from sqlfim.errors import ConflictError, InputError, ParameterError, StoreError
 from sqlfim.remote import executor
-from sqlfim.remote.table import Census, Link, Table, changed_while_read, hash_limit
-from sqlfim.remote.tally import SCHEMA, Tally
+from sqlfim.remote.counting import SCHEMA, CountingJob
+from sqlfim.remote.table import Census, Link, RemoteTable, changed_while_read, hash_limit
 
 
-class SparkTable(Table):
+class SparkTable(RemoteTable):
     """`rows` are (position, items, checksum), or if long (id, position, item, checksum)."""
 
     def __init__(self, link: Link, source: DataFrame | str) -> None:
@@ -48,7 +49,7 @@ class SparkTable(Table):
             entries = self.rows.select("item" if self.long else sql.explode("items").alias("item"))
             items = entries.groupBy("item").count().toArrow().sort_by([("count", "descending")])
             self._confirm(self._stamp()[0])
-        return Census(baskets, longest or 0, items["item"].to_pylist())
+        return Census(baskets, longest or 0, items["item"].combine_chunks())
 
     def draw(self, rate: float, seed: int) -> Iterator[pa.Table]:
         with _translated():
@@ -71,9 +72,9 @@ class SparkTable(Table):
         for batch in drawn.to_batches(100_000):
             yield pa.table(batch)
 
-    def count(self, tally: Tally) -> pa.Table:
+    def count(self, job: CountingJob) -> pa.Table:
         with _translated():
-            parts = self._baskets().mapInArrow(partial(executor.count, tally), executor.COLUMNS)
+            parts = self._baskets().mapInArrow(partial(executor.count, job), executor.COLUMNS)
             sums = (sql.sum(name).alias(name) for name in ("count", "excess"))
             total = parts.groupBy("codes", "member").agg(*sums).toArrow().cast(SCHEMA)
         is_checksum = pc.equal(pc.list_value_length(total["codes"]), 0)
@@ -104,12 +105,12 @@ class SparkTable(Table):
 def _rows(frame: DataFrame, link: Link) -> DataFrame:
     ids, item = link.columns(frame.columns)
     if frame.schema[item].dataType.typeName() == "array":
-        return _list_rows(frame, sql.coalesce(_column(item), sql.array()))
+        return _list_rows(frame, sql.coalesce(_column(frame, item), sql.array()))
     link.require_basket()
     parts = [_id(frame, name) for name in ids]
     named = reduce(and_, (part.isNotNull() for part in parts))
-    whole = sql.struct(*parts) if parts[1:] else parts[0]
-    rows = frame.where(named).select(whole.alias("id"), _column(item).alias("item"))
+    key = sql.struct(*parts) if parts[1:] else parts[0]
+    rows = frame.where(named).select(key.alias("id"), _column(frame, item).alias("item"))
     return rows.withColumns({"position": sql.xxhash64("id"), "checksum": _small_hash("id", "item")})
 
 
@@ -135,13 +136,18 @@ def _is_shuffled(frame: DataFrame) -> bool:
 
 def _id(frame: DataFrame, name: str) -> Column:
     """A part of a basket's id. Text is trimmed, and NULL if it is blank."""
-    if frame.schema[name].dataType.typeName() != "string":
-        return _column(name)
-    return sql.nullif(sql.btrim(_column(name), sql.lit(" \t\r\n")), sql.lit(""))
+    column = _column(frame, name)
+    if not isinstance(frame.schema[name].dataType, StringType):
+        return column
+    return sql.nullif(sql.btrim(column, sql.lit(" \t\r\n")), sql.lit(""))
 
 
-def _column(name: str) -> Column:
-    return sql.col("`" + name.replace("`", "``") + "`")
+def _column(frame: DataFrame, name: str) -> Column:
+    """A column whose text is compared by bytes: a collation may join what a load keeps apart."""
+    column, kind = sql.col("`" + name.replace("`", "``") + "`"), frame.schema[name].dataType
+    if isinstance(kind, ArrayType) and isinstance(kind.elementType, StringType):
+        return column.cast(ArrayType(StringType()))
+    return column.cast(StringType()) if isinstance(kind, StringType) else column
 
 
 def _small_hash(*columns: str) -> Column:

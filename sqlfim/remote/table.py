@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from sqlfim.errors import ConflictError, NotFoundError, ParameterError
-from sqlfim.remote.tally import Tally
+from sqlfim.remote.counting import CountingJob
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,10 @@ class Census:
     #: The most entries in one basket, repeats included.
     longest_basket: int
     #: Every distinct value of an item, the commonest first.
-    spellings: list[object]
+    spellings: pa.Array
 
 
-class Table(ABC):
+class RemoteTable(ABC):
     """One snapshot of a remote table. Whatever it gives comes from the rows that `stamp` names."""
 
     #: A checksum of all the rows, and of whatever else decides a draw.
@@ -68,8 +68,8 @@ class Table(ABC):
         """Each whole basket with chance `rate`, in chunks of (position, items)."""
 
     @abstractmethod
-    def count(self, tally: Tally) -> pa.Table:
-        """The sum of the tally's parts over all the baskets."""
+    def count(self, job: CountingJob) -> pa.Table:
+        """The sum of the job's parts over all the baskets."""
 
     @abstractmethod
     def close(self) -> None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sqlfim.remote import selection, tally
+from sqlfim.remote import counting, selection
 
 names = (f"table_{number}" for number in itertools.count())
 
@@ -128,4 +128,4 @@ def small_samples(monkeypatch):
     """So that a table of thousands of baskets is sampled, and counted in several parts."""
     monkeypatch.setattr(selection, "LEAST_SAMPLE", 200)
     monkeypatch.setattr(selection, "LARGEST_SAMPLE", 1000)
-    monkeypatch.setattr(tally, "PART_BYTES", 1)
+    monkeypatch.setattr(counting, "PART_BYTES", 1)

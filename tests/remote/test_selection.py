@@ -8,13 +8,13 @@ from oracle import brute_force, counts, random_baskets
 
 import sqlfim
 from sqlfim.remote import links
-from sqlfim.remote.table import Census, Table
-from sqlfim.remote.tally import added
+from sqlfim.remote.counting import added
+from sqlfim.remote.table import Census, RemoteTable
 
 URL = "postgresql://ann@127.0.0.1/never_opened"
 
 
-class Listed(Table):
+class Listed(RemoteTable):
     stamp = "still"
 
     def __init__(self, store, baskets, part, biased):
@@ -23,18 +23,18 @@ class Listed(Table):
 
     def census(self):
         spellings = sorted({item for basket in self.baskets for item in basket})
-        return Census(len(self.baskets), max(map(len, self.baskets)), spellings)
+        return Census(len(self.baskets), max(map(len, self.baskets)), pa.array(spellings))
 
     def draw(self, rate, seed):
         rng, total = random.Random(seed), len(self.baskets)
         drawn = [at for at in range(total) if (at / total if self.biased else rng.random()) < rate]
         yield pa.table({"position": drawn, "items": [self.baskets[at] for at in drawn]})
 
-    def count(self, tally):
+    def count(self, job):
         self.passes += 1
         lists = pa.array(self.baskets)
         chunks = (lists[at : at + self.part] for at in range(0, len(lists), self.part))
-        return added(self.store, tally.parts(self.store, chunks))
+        return added(self.store, job.parts(self.store, chunks))
 
     def close(self):
         pass

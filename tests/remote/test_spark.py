@@ -74,11 +74,11 @@ def test_the_answer_is_exact_when_an_executor_is_killed(db, spark, tmp_path, mon
     spark.link(db, BASKETS, "long")
     victim = tmp_path / "victim"
 
-    def count_and_die_once(tally, batches):
+    def count_and_die_once(job, batches):
         """The first task to have sent some counts kills the executor that it runs in."""
         from sqlfim.remote.executor import count
 
-        for batch in count(tally, batches):
+        for batch in count(job, batches):
             yield batch
             if not victim.exists():
                 daemon = Path(f"/proc/{os.getppid()}/stat").read_text()
@@ -92,3 +92,16 @@ def test_the_answer_is_exact_when_an_executor_is_killed(db, spark, tmp_path, mon
     run = db.mine(min_count=100)
     assert not Path(f"/proc/{victim.read_text()}").exists()
     assert counts(run.itemsets()) == brute_force(BASKETS, 100)
+
+
+@pytest.mark.parametrize("collected", [False, True])
+def test_a_collation_joins_no_items_and_no_baskets(db, spark, collected):
+    rows = spark.session.sql(
+        "SELECT id COLLATE UTF8_LCASE AS id, item COLLATE UTF8_LCASE AS item "
+        "FROM VALUES ('a', 'Tea'), ('A', 'tea'), ('b', 'tea') AS rows (id, item)"
+    )
+    if collected:
+        db.link(rows.selectExpr("array(item) AS item"), item="item")
+    else:
+        db.link(rows, basket="id", item="item")
+    assert counts(db.mine(min_count=1).itemsets()) == {("Tea",): 1, ("tea",): 2}

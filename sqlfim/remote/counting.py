@@ -26,7 +26,7 @@ SCHEMA = pa.schema(
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountingJob:
     """A family to count. It is all that an executor is sent.
 
     Most of a negative border is very rare, and listing it would cost more than the counting. So a
@@ -53,7 +53,7 @@ class Tally:
 
 
 def added(store: Store, parts: Iterable[pa.Table]) -> pa.Table:
-    """The sum of the parts' tallies, one at a time."""
+    """The sum of the parts' counts, one at a time."""
     total = SCHEMA.empty_table()
     for part in parts:
         both = pa.concat_tables([total, part])
