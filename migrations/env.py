@@ -3,6 +3,7 @@
 from alembic import context
 from alembic.ddl.impl import DefaultImpl
 
+from sqlfim.store.opening import driver
 from sqlfim.store.upgrading import run_script
 
 
@@ -15,4 +16,4 @@ connection = context.config.attributes["connection"]
 connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS sqlfim_store")
 context.configure(connection=connection, version_table_schema="sqlfim_store")
 context.run_migrations()
-run_script(connection, "views")
+run_script(driver(connection), "views")

@@ -53,7 +53,9 @@ def fraction(value: Any) -> Fraction:
         above, slash, below = str(value).partition("/")
         if slash and not fraction(below):
             raise ValueError(value)
-        return fraction(above) / fraction(below) if slash else fraction(float(above))
+        if slash:
+            return fraction(above) / fraction(below)
+        return Fraction(int(above)) if above.isdecimal() else fraction(float(above))
     if not math.isfinite(value):
         raise ValueError(value)
     # The value's own type does the rounding, since a 32-bit float is coarser than Python's.

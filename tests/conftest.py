@@ -1,6 +1,31 @@
+import re
+
 import pytest
 
 import sqlfim
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--may-skip", metavar="PATTERN", help="Fail a test that skips for any other reason."
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    allowed = item.config.getoption("--may-skip")
+    if allowed and report.skipped and not re.search(allowed, str(report.longrepr)):
+        report.outcome, report.longrepr = "failed", f"It may not skip: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    if report.skipped and collector.config.getoption("--may-skip"):
+        report.outcome, report.longrepr = "failed", f"A module may not skip: {report.longrepr}"
+    return report
 
 
 @pytest.fixture

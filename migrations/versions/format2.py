@@ -2,6 +2,7 @@
 
 from alembic import op
 
+from sqlfim.store.opening import driver
 from sqlfim.store.upgrading import run_script
 
 revision = "2"
@@ -9,4 +10,4 @@ down_revision = "1"
 
 
 def upgrade() -> None:
-    run_script(op.get_bind(), "format2")
+    run_script(driver(op.get_bind()), "format2")

@@ -33,7 +33,12 @@ class Database(
         self.store = store
 
     def sql(
-        self, query: str, parameters: Mapping[str, object] | Sequence[object] = (), **tables: object
+        self,
+        query: str,
+        parameters: Mapping[str, object] | Sequence[object] = (),
+        *,
+        limit: int | None = None,
+        **tables: object,
     ) -> DuckDBPyRelation:
         """Run any SQL. sqlfim's views are in the schema `sqlfim`.
 
@@ -41,12 +46,15 @@ class Database(
         """
         if not isinstance(parameters, Mapping):
             parameters = {str(place): value for place, value in enumerate(parameters, 1)}
-        return self.store.users_query(text(query, "The query"), parameters, tables)
+        rows = self.store.users_query(text(query, "The query"), parameters, tables)
+        return _first(rows, limit)
 
-    def info(self) -> dict[str, DuckDBPyRelation]:
+    def info(self, *, limit: int | None = None) -> dict[str, DuckDBPyRelation]:
         """What the file holds: its `datasets`, `runs` and `streams`."""
         kinds = ("datasets", "runs", "streams")
-        return {kind: self.store.relation(step(f"store/list_{kind}")) for kind in kinds}
+        return {
+            kind: _first(self.store.relation(step(f"store/list_{kind}")), limit) for kind in kinds
+        }
 
     def drop(
         self, *, dataset: str | None = None, run: int | None = None, stream: str | None = None
@@ -78,6 +86,10 @@ class Database(
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _first(rows: DuckDBPyRelation, limit: int | None) -> DuckDBPyRelation:
+    return rows if limit is None else rows.limit(whole_number(limit, "--limit", 0))
 
 
 def connect(

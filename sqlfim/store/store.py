@@ -132,11 +132,12 @@ class Store:
         self, query: str, values: Mapping[str, Any], tables: Mapping[str, Any]
     ) -> DuckDBPyRelation:
         """A user's own SQL. It cannot change the settings on which sqlfim's answers depend."""
-        if tables:  # worked out now, since the same names may stand for other tables later
-            rows = self.arrow(Sql(query, values, tables))
-            return self.duckdb.from_arrow(rows)
         try:
-            return self.relation(Sql(query, values))
+            with self._executing(Sql(query, tables=tables)) as connection:
+                rows = connection.sql(query, params=dict(values))
+                if tables and rows is not None:  # now, while the names stand for these tables
+                    return connection.from_arrow(rows.to_arrow_table())
+                return rows
         finally:
             with suppress(DuckDBError):
                 pin(self.duckdb)

@@ -4,9 +4,8 @@ from importlib.resources import files
 
 from alembic import command
 from alembic.config import Config
+from duckdb import DuckDBPyConnection
 from sqlalchemy import Connection
-
-from sqlfim.store.opening import driver
 
 _MIGRATIONS = files("sqlfim.migrations")
 
@@ -19,8 +18,8 @@ def upgrade(connection: Connection) -> None:
         command.upgrade(config, "head")
 
 
-def run_script(connection: Connection, folder: str) -> None:
+def run_script(connection: DuckDBPyConnection, folder: str) -> None:
     """Run the SQL files in a folder of migrations/ as one script, in the order of their names."""
     for part in sorted(_MIGRATIONS.joinpath(folder).iterdir(), key=lambda part: part.name):
         if part.name.endswith(".sql"):
-            driver(connection).execute(part.read_text("utf-8"))
+            connection.execute(part.read_text("utf-8"))

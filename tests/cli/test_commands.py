@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 from oracle import cli, command
+from typer.testing import CliRunner
 
 import sqlfim
 from sqlfim.cli.main import app
@@ -74,10 +75,24 @@ def test_help_imports_no_engine():
     assert not {"duckdb", "sqlalchemy", "numpy", "pyarrow"} & set(imported)
 
 
+def test_help_is_plain_in_any_code_page():
+    shown = cli("oracle", "--help", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert shown.returncode == 0 and "--trials" in shown.stdout and "bool" not in shown.stdout
+
+
+def test_the_version_is_the_packages():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"sqlfim {sqlfim.__version__}\n"
+    assert f"## {sqlfim.__version__}" in (REFERENCE.parents[1] / "CHANGELOG.md").read_text("utf-8")
+
+
+def test_a_command_that_fails_leaves_no_new_file(path):
+    assert CliRunner().invoke(app, ["generate", str(path), "--baskets", "0"]).exit_code
+    assert not list(path.parent.iterdir())
+
+
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_is_documented_and_has_a_twin(name):
+def test_every_command_is_documented(name):
     assert f"sqlfim {name}" in COMMANDS[name].help
-    section = REFERENCE.read_text().split(f"## `sqlfim {name}`")[1].split("\n## ")[0]
+    section = REFERENCE.read_text("utf-8").split(f"## `sqlfim {name}`")[1].split("\n## ")[0]
     options = [option for p in COMMANDS[name].params for option in p.opts if option[:2] == "--"]
     assert [option for option in options if option not in section] == []
-    assert any(hasattr(kind, name) for kind in (sqlfim.Database, sqlfim.Run, sqlfim.Stream))

@@ -5,6 +5,7 @@ import threading
 from importlib.resources import files
 
 import duckdb
+import pandas as pd
 import pytest
 from alembic.script import ScriptDirectory
 from oracle import cli, counts
@@ -166,3 +167,16 @@ def test_a_read_only_file_gets_one_line(mined):
 def test_no_export_replaces_another_database(mined, tmp_path):
     with sqlfim.connect() as db, pytest.raises(sqlfim.ConflictError, match="a DuckDB database"):
         db.export(db.sql("SELECT ?, ?", [1, 2]), mined, format="csv")
+
+
+def test_sql_reads_a_frame_or_a_result_that_is_passed_to_it(mined):
+    prices = pd.DataFrame({"item": ["a", "b"], "price": [2, 5]})
+    query = "SELECT item, price * count FROM found JOIN prices ON items = [item] ORDER BY item"
+    with sqlfim.connect(mined) as db:
+        rows = db.sql(query, found=db.run().itemsets(), prices=prices)
+        doubled = db.sql(query, found=db.run().itemsets(), prices=prices.assign(price=4), limit=1)
+        assert (rows.fetchall(), doubled.fetchall()) == ([("a", 4), ("b", 5)], [("a", 8)])
+        db.sql("CREATE TABLE kept AS FROM prices", prices=prices)
+        assert len(db.sql("FROM kept")) == 2
+        with pytest.raises(sqlfim.QueryError, match="prices"):
+            db.sql("FROM prices")
