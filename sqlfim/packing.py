@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 
 HEAD_BITS = 64
 
+#: An array of any type. Prefer one of the names below, which say what it holds.
 Array = NDArray[Any]
+#: Whole numbers of any width: codes, counts, or places in another array.
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+#: Words of 64 bits, each of which is a set: a head, a mask of its bits, or a part of a bitmap.
+Words = NDArray[np.uint64]
+#: Hashes of 64 bits, whose sums wrap around.
+Keys = NDArray[np.uint64]
 
 
 def flat(lists: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
