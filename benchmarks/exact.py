@@ -21,17 +21,15 @@ MILLION = 1_000_000
 SHAPES = [
     Shape(sparse, 10_000, 0.005),
     Shape(shop, 200_000, 0.001),
-    Shape(sparse, 2 * MILLION, 0.001),
-    Shape(sparse, 2 * MILLION, 0.01, "csv"),
-    Shape(long, 2 * MILLION, 0.015),
-    Shape(shop, 2 * MILLION, 0.005),
-    Shape(shop, 2 * MILLION, 0.0005, text=True),
+    Shape(shop, 2 * MILLION, 0.005, "orders"),
+    Shape(sparse, 2 * MILLION, 0.002, "orders"),
     Shape(shop, 2 * MILLION, 0.005, "csv", text=True, shuffled=True),
-    Shape(dense, 2 * MILLION, 0.6),
+    Shape(sparse, 2 * MILLION, 0.001),
+    Shape(long, 2 * MILLION, 0.015),
+    Shape(shop, 2 * MILLION, 0.0005, text=True),
     Shape(dense, 2 * MILLION, 0.4, text=True),
     Shape(wide, 2 * MILLION, 0.07),
     Shape(short, 5 * MILLION, 0.0002, shuffled=True),
-    Shape(shop, 20 * MILLION, 0.005),
 ]
 SCALED = [Shape(shop, 0, 0.001), Shape(sparse, 0, 0.002)]
 FIMI_ROWS = {
@@ -44,7 +42,8 @@ FIMI_ROWS = {
 RIVALS = (peers.rusket, peers.pyfim)
 #: A peer is stopped after so long.
 PEER_SECONDS, MLXTEND_SECONDS = 60, 30
-IMPORT_SECONDS = 5
+#: After its warm-up, a peer is stopped at this many times the best peer's time, and its imports.
+OUT_OF_THE_RACE, IMPORT_SECONDS = 1.25, 1.5
 
 
 def total(result):
@@ -62,37 +61,29 @@ def attempt(*call, timeout=PEER_SECONDS):
         return isolated(*call, timeout=timeout)
 
 
-def race(file, support, pilot, rounds):
-    """Our best round, and each rival's.
+def race(file, support, rounds):
+    """Our best round, and each rival's with the better of its two algorithms.
 
-    A rival first runs the algorithm that does best on the `pilot` file. Its other one is stopped
-    at twice the leader's time, and only what is within that time runs again.
+    Every contender has a warm-up and then the same rounds, in turn. Its best time counts, and so
+    does a peer's warm-up, which is the only round in which a slow one may finish.
     """
-    results = {}
-    for peer in RIVALS:
-        algorithm = peers.fastest(peer, pilot, support, isolated)
-        results[peer, algorithm] = attempt(peer, file, support, algorithm)
+    entries = [(peer, name) for peer in RIVALS for name in peers.ALGORITHMS[peer.__name__]]
+    warm = isolated(peers.sqlfim, file, support)
+    theirs = [(peer, attempt(peer, file, support, name)) for peer, name in entries]
+    ours = []
+    for _ in range(rounds):
+        ours.append(isolated(peers.sqlfim, file, support))
+        for peer, name in entries:
+            leader = min(total(result) for _, result in theirs if result)
+            seconds = OUT_OF_THE_RACE * leader + IMPORT_SECONDS
+            theirs.append((peer, attempt(peer, file, support, name, timeout=seconds)))
+    finished = [(peer, result) for peer, result in theirs if result]
+    assert all(result["answer"] == warm["answer"] for _, result in finished), finished
 
-    def close():
-        return 2 * min(map(total, filter(None, results.values())))
+    def best(rival):
+        return min((result for peer, result in finished if peer is rival), key=total, default=None)
 
-    for peer, first in list(results):
-        for algorithm in set(peers.ALGORITHMS[peer.__name__]) - {first}:
-            seconds = min(close() + IMPORT_SECONDS, PEER_SECONDS)
-            results[peer, algorithm] = attempt(peer, file, support, algorithm, timeout=seconds)
-    limit = close()
-    results = {key: result for key, result in results.items() if result}
-    results[peers.sqlfim, None] = ours = isolated(peers.sqlfim, file, support)
-    assert all(result["answer"] == ours["answer"] for result in results.values()), results
-    again = [key for key in results if key[0] is peers.sqlfim or total(results[key]) < limit]
-    for peer, algorithm in again * (rounds - 1):
-        result = isolated(peer, file, support, algorithm)
-        results[peer, algorithm] = min(results[peer, algorithm], result, key=total)
-
-    def best(peer):
-        return min((results[key] for key in results if key[0] is peer), key=total, default=None)
-
-    return best(peers.sqlfim), list(map(best, RIVALS))
+    return min(ours, key=total), list(map(best, RIVALS))
 
 
 def generated(asked):
@@ -102,10 +93,8 @@ def generated(asked):
     ratios = []
     for shape in SHAPES:
         with TemporaryDirectory() as name:
-            small = replace(shape, baskets=min(shape.baskets, 40_000))
-            pilot = small.write(Path(mkdtemp(dir=name)), asked.seed)
             file = shape.write(Path(name), asked.seed)
-            ours, theirs = race(file, shape.support, pilot, asked.rounds)
+            ours, theirs = race(file, shape.support, asked.rounds)
         measures = (total, itemgetter("mine"), itemgetter("peak_mb"))
         better = [min(map(measure, filter(None, theirs))) / measure(ours) for measure in measures]
         row(shape, ours["answer"][0], *map(cell, [ours, *theirs]), *better)
@@ -139,7 +128,7 @@ def fimi(asked):
     for name, supports in FIMI_ROWS.items():
         file = asked.fimi / f"{name}.dat.gz"
         for support in supports:
-            ours, theirs = race(file, support, file, asked.rounds)
+            ours, theirs = race(file, support, asked.rounds)
             best = min(map(total, theirs))
             slow = attempt(peers.mlxtend, file, support, timeout=MLXTEND_SECONDS)
             assert not slow or slow["answer"] == ours["answer"]
@@ -152,7 +141,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--fimi", type=Path, default=FIMI, help=FIMI_HELP)
     asked = parser.parse_args()
     for part in asked.parts:

@@ -12,12 +12,12 @@ FIMI = Path(__file__).parents[2] / "shared" / "data" / "fimi"
 FIMI_HELP = "a folder with the FIMI repository's files, as NAME.dat.gz"
 
 
-def isolated(function, *arguments, timeout=None):
+def isolated(function, *arguments, timeout=None, python=sys.executable):
     """Call a benchmark module's function in a new process. Its dict comes back with `peak_mb`."""
     module = Path(sys.modules[function.__module__].__file__).stem
     script = f"import harness, {module}; harness.answer({module}.{function.__name__})"
     result = subprocess.run(
-        [sys.executable, "-c", script, json.dumps(arguments, default=str)],
+        [python, "-c", script, json.dumps(arguments, default=str)],
         cwd=Path(__file__).parent,
         stdout=subprocess.PIPE,
         timeout=timeout,

@@ -24,14 +24,14 @@ def sqlfim(file, support, _algorithm=None):
     import alembic.command  # noqa: F401
     import duckdb_sqlalchemy  # noqa: F401
 
-    from sqlfim import connect, ingest  # noqa: F401
-    from sqlfim.mining import selection  # noqa: F401
+    from sqlfim import connect
+    from sqlfim.ingest import loading  # noqa: F401
 
-    result, columns = {}, {} if ".dat" in file else {"basket": "basket", "item": "item"}
+    result = {}
     with TemporaryDirectory() as folder:
         with timed(result, "load"):
             db = connect(Path(folder, "benchmark.duckdb"))
-            db.load(file, **columns)
+            db.load(file, **columns(file))
         with timed(result, "mine"):
             db.mine(min_support=support)
             (answer,) = db.sql("SELECT count(*), sum(count) FROM sqlfim.itemsets").fetchall()
@@ -39,7 +39,19 @@ def sqlfim(file, support, _algorithm=None):
     return result | {"answer": answer}
 
 
+def columns(file):
+    """The names of a long file's two columns."""
+    if ".dat" in file:
+        return {}
+    is_export = Path(file).stem == "orders"
+    return {
+        "basket": "order_id" if is_export else "basket",
+        "item": "product" if is_export else "item",
+    }
+
+
 def rusket(file, support, algorithm):
+    import polars  # noqa: F401
     import rusket
     import scipy.sparse  # noqa: F401
 
@@ -56,6 +68,7 @@ def rusket(file, support, algorithm):
 
 def pyfim(file, support, algorithm):
     import fim
+    import polars  # noqa: F401
     import scipy.sparse  # noqa: F401
 
     gc.disable()  # it would spend most of the load looking through millions of lists
@@ -98,6 +111,8 @@ def matrix(file):
         lines = gzip.decompress(Path(file).read_bytes()).decode().splitlines()
         lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines)))
         table = pa.table({"basket": lists.value_parent_indices(), "item": lists.flatten()})
+    elif Path(file).stem == "orders":
+        table = _coded_by_polars(file)
     elif file.endswith(".csv"):
         encoded = pyarrow.csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=10**6)
         table = pyarrow.csv.read_csv(file, convert_options=encoded)
@@ -111,6 +126,15 @@ def matrix(file):
     baskets = csr_matrix((np.ones(len(rows), np.int8), (rows, columns)))
     used = np.diff(baskets.indptr) > 0  # a number that the file skips is no basket
     return baskets if used.all() else baskets[used]
+
+
+def _coded_by_polars(file):
+    """An export's two columns as numbers. An order's rows come together, so none is hashed."""
+    import polars as pl
+
+    rows = pl.scan_csv(file, schema_overrides={"product": pl.Categorical})
+    coded = rows.select(basket=pl.col("order_id").rle_id(), item=pl.col("product").to_physical())
+    return coded.collect().to_arrow()
 
 
 def fastest(peer, file, support, run):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -65,6 +66,25 @@ def _answers(baskets, rng, usual, choices, noise):
         yield np.full(len(answers), len(noise)), items.ravel().astype(np.int32)
 
 
+def _as_export(table, file):
+    """As a shop exports its orders: text ids, product names, a date, a store and amounts."""
+    export = """
+        SELECT 'SO-' || (10000000 + basket) AS order_id,
+               ['Organic', 'Classic', 'Family size', 'Fresh'][item % 4 + 1]
+                   || ' product number ' || item AS product,
+               TIMESTAMP '2024-01-01' + to_seconds(13 * basket::BIGINT) AS date,
+               'Store ' || hash(basket) % 200 AS store,
+               1 + hash(basket, item) % 4 AS quantity,
+               (0.49 + item % 40 / 2)::DECIMAL(5, 2) AS price
+        FROM long
+    """
+    with duckdb.connect() as db:
+        db.register("long", table)
+        db.sql("SET enable_progress_bar = false")
+        db.sql(export).write_csv(str(file))
+    return file
+
+
 @dataclass(frozen=True)
 class Shape:
     kind: object
@@ -94,6 +114,8 @@ class Shape:
         if self.text:
             names = pa.array([f"product {number:05}" for number in range(20_011)])
             table = table.set_column(1, "item", names.take(table["item"]))
+        if self.form == "orders":
+            return _as_export(table, folder / "orders.csv")
         file = folder / f"baskets.{self.form}"
         (pq.write_table if self.form == "parquet" else pyarrow.csv.write_csv)(table, file)
         return file
