@@ -5,6 +5,8 @@
 ALTER TABLE sqlfim_store.datasets ADD COLUMN version BIGINT DEFAULT 0;
 ALTER TABLE sqlfim_store.datasets ADD COLUMN annotations BIGINT DEFAULT 0;
 ALTER TABLE sqlfim_store.datasets ADD COLUMN has_values BOOLEAN DEFAULT false;
+-- JSON: how its loads filtered, valued, named and cut the rows.
+ALTER TABLE sqlfim_store.datasets ADD COLUMN recipe VARCHAR DEFAULT '{}';
 
 -- What each of a basket's items is worth, in the order of their codes: the head's, then the tail's.
 ALTER TABLE sqlfim_store.baskets ADD COLUMN worth DOUBLE[];

@@ -1,14 +1,16 @@
 """`Database.load`."""
 
+import dataclasses
 import re
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from sqlfim.errors import ParameterError
-from sqlfim.ingest.options import LoadOptions, ReadOptions
+from sqlfim.errors import ParameterError, warn
+from sqlfim.ingest.options import DatasetOptions, LoadOptions
 from sqlfim.kinds import Columns
 from sqlfim.remote.urls import is_url
 from sqlfim.store.datasets import Dataset
@@ -39,8 +41,14 @@ class Loading:
         item: Columns | None = None,
         ignore: Columns | None = None,
         time: str | None = None,
-        time_format: str | None = None,
+        time_format: Columns | None = None,
         keep: Columns | None = None,
+        where: str | None = None,
+        value: str | None = None,
+        item_name: str | None = None,
+        category: Columns | None = None,
+        bin: Columns | Mapping[str, Iterable[float] | None] | None = None,
+        no_bin: bool = False,
         fold_case: bool = False,
         ids_repeat: bool = False,
         encoding: str | None = None,
@@ -54,12 +62,13 @@ class Loading:
 
         `source` is a path, a glob or a list of them; a list of baskets or of records; a pandas,
         Polars or Arrow table; a DuckDB relation; or a SQLAlchemy URL, with `table` or `query`. Or
-        give only a `query` on this database. The layout and the columns
-        are inferred where there is no real doubt.
+        give only a `query` on this database. The layout and the columns are inferred where there
+        is no real doubt. Each of the summary's notes is also given as a `DataWarning`.
         """
         from sqlfim.ingest.loading import load
 
-        options, name = ReadOptions.among(locals()), LoadOptions.among(locals()).name
+        options, target = DatasetOptions.among(locals()), LoadOptions.among(locals())
+        name, query, table = target.name, target.query, target.table
         url = _url_in(source)
         if url is None and (table or (source is None) == (query is None)):
             raise ParameterError("Give a source, or a --query, or a URL with --table or --query.")
@@ -74,7 +83,14 @@ class Loading:
             source = copied(url, table=table, query=query)
         elif query is not None:
             source = self._selected(query)
-        return load(self.store, source, name, options, append=append, replace=replace, again=again)
+        for old in Dataset.all(self.store, name=name) if append else ():
+            options = dataclasses.replace(options, earlier=old.recipe)
+        loaded = load(
+            self.store, source, name, options, append=append, replace=replace, again=again
+        )
+        for note in loaded.notes:
+            warn(note)
+        return loaded
 
     def _selected(self, query: str) -> duckdb.DuckDBPyRelation:
         with translated():

@@ -1,6 +1,7 @@
 """Makes baskets of the long layout's rows, where each basket's rows come together.
 
-Rows are tables of `item`, then `key 0`, `key 1`... for the basket, then the kept columns.
+Rows are tables of `item`, then `key 0`, `key 1`... for the basket, then the kept columns, and
+`worth` if they have values.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.ingest.labels import as_integers, as_text, first_bytes, one_array
+from sqlfim.ingest.labels import as_integers, as_text, decoded, first_bytes, one_array
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array
 
@@ -87,9 +88,14 @@ def baskets(rows: pa.Table, edges: Array, ids: pa.Array, tally: Tally) -> pa.Tab
     rows, edges = rows.slice(edges[0], edges[-1] - edges[0]), edges - edges[0]
     items = one_array(rows["item"])
     tally.add("no_item", _blanks(items))
-    columns = {"items": pa.ListArray.from_arrays(edges.astype(np.int32), items), "basket": ids}
+    offsets = edges.astype(np.int32)
+    columns = {"items": pa.ListArray.from_arrays(offsets, items), "basket": ids}
     for name in rows.column_names[1:]:
-        columns[name] = _first_values(one_array(rows[name]), edges, name, tally)
+        cells = one_array(rows[name])
+        if name == "worth":
+            columns[name] = pa.ListArray.from_arrays(offsets, decoded(cells))
+        else:
+            columns[name] = _first_values(cells, edges, name, tally)
     return pa.table(columns)
 
 
@@ -134,8 +140,7 @@ def _joined(parts: list[pa.Table]) -> pa.Table:
     """A few rows from several batches, which may not agree on their types."""
 
     def column(name: str) -> pa.Array:
-        pieces = [one_array(part[name]) for part in parts]
-        pieces = [p.dictionary_decode() if pa.types.is_dictionary(p.type) else p for p in pieces]
+        pieces = [decoded(one_array(part[name])) for part in parts]
         mixed = len({piece.type for piece in pieces}) > 1
         return pa.concat_arrays(list(map(as_text, pieces)) if mixed else pieces)
 

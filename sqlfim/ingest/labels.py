@@ -1,7 +1,9 @@
 """Values as text: item labels, basket ids and kept columns."""
 
+import re
 import unicodedata
 from contextlib import suppress
+from decimal import Decimal
 from itertools import chain
 from typing import Any
 
@@ -10,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.packing import Array, nested
+from sqlfim.store.items import tidy
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -20,9 +23,26 @@ def label(value: object) -> str | None:
         return None
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
+    elif isinstance(value, Decimal):
+        value = _plain_decimal(value)
     elif isinstance(value, bytes):
-        value = value.decode(errors="backslashreplace")
+        value = _spelled_bytes(value)
     return unicodedata.normalize("NFC", str(value).strip()) or None
+
+
+def _plain_decimal(value: Decimal) -> str:
+    """With no exponent, and none of the zeros that only its column's scale adds."""
+    digits = f"{value:f}" if value else "0"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def _spelled_bytes(value: bytes) -> str:
+    r"""As the text that they plainly are, or else with escapes such as `\x00`, so none merge."""
+    with suppress(UnicodeDecodeError):
+        text = value.decode()
+        if text.isprintable() and text == tidy(text) and "\\" not in text:
+            return text
+    return re.sub(rb"[^!-\[\]-~]", lambda byte: b"\\x%02X" % ord(byte[0]), value).decode()
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -38,6 +58,23 @@ def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(column, pa.Array):
         return column
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def value_type(values: pa.Array) -> pa.DataType:
+    """The type of an array's values, whether or not they are held in a dictionary."""
+    return values.type.value_type if pa.types.is_dictionary(values.type) else values.type
+
+
+def decoded(values: pa.Array) -> pa.Array:
+    """The values themselves, where they are held in a dictionary."""
+    return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+
+
+def widened(values: pa.Array) -> pa.Array:
+    """Short floats as the doubles that they print as: a 32-bit 4.99 is 4.99, not 4.9899998."""
+    if values.type == pa.float16():
+        values = values.cast(pa.float32())
+    return values.cast(pa.string()).cast(pa.float64()) if values.type == pa.float32() else values
 
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -57,12 +94,18 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not is_text(values.type):
         if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
             return pa.array(map(label, values.to_pylist()), pa.string())
-        distinct = values.dictionary_encode()
+        distinct = widened(values).dictionary_encode()
         labels = pa.array(map(label, distinct.dictionary.to_pylist()), pa.string())
         return labels.take(distinct.indices)
     text = pc.utf8_trim_whitespace(values.cast(pa.string()))
     filled = pc.binary_length(text).cast(pa.bool_())
     return text if filled.false_count == 0 else pc.if_else(filled, text, None)
+
+
+def as_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Each value as `label` spells it."""
+    values = widened(decoded(one_array(column)))
+    return pa.array(map(label, values.to_pylist()), pa.string())
 
 
 def as_integers(text: pa.Array) -> pa.Array | None:

@@ -2,10 +2,11 @@
 
 import codecs
 import shlex
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from sqlfim import kinds
@@ -28,9 +29,18 @@ def _separator(value: object, flag: str) -> str:
     return _SEPARATORS.get(text, text)
 
 
+def _bins(value: Any, flag: str) -> tuple[str, ...]:
+    """As the command line has them. Python may also give a dict, such as `{"age": [25, 40]}`."""
+    if not isinstance(value, Mapping):
+        return kinds.texts(value, flag)
+    edges = {name: ",".join(kinds.texts(given, flag)) for name, given in value.items()}
+    return tuple(f"{name}={text}" if text else str(name) for name, text in edges.items())
+
+
 _SEPARATOR = kinds.Kind(_separator, str, "TEXT")
 _columns = partial(option, panel="Columns")
 _text = partial(option, panel="Text")
+_details = partial(option, panel="Values, names and ranges")
 
 
 @dataclass(frozen=True)
@@ -44,12 +54,16 @@ class ReadOptions(Options):
     item: tuple[str, ...] = _columns(kinds.COLUMNS, "Holds the items. Repeatable.", ())
     ignore: tuple[str, ...] = _columns(kinds.COLUMNS, "Is no item. Repeatable.", ())
     time: str | None = _columns(kinds.COLUMN, "Holds the basket's time.")
-    time_format: str | None = _columns(
-        kinds.TEXT, "day-first, month-first, epoch, epoch-ms, excel or %d/%m/%Y.", metavar="FORMAT"
+    time_format: tuple[str, ...] | None = _columns(
+        kinds.COLUMNS,
+        "day-first, month-first, epoch, epoch-ms, excel or %d/%m/%Y. Repeatable.",
+        (),
+        metavar="[COL=]FORMAT",
     )
     keep: tuple[str, ...] = _columns(
         kinds.COLUMNS, "Is kept, for --by and --where. Repeatable.", ()
     )
+    where: str | None = _columns(kinds.SQL, "Read only the rows that pass this condition.")
     ids_repeat: bool = _columns(kinds.FLAG, "The same id in another file is another basket.", False)
     encoding: str = _text(kinds.TEXT, "Such as windows-1252 or utf-16.", "utf-8", metavar="NAME")
     fold_case: bool = _text(kinds.FLAG, "Merge labels that differ only in case.", False)
@@ -67,7 +81,7 @@ class ReadOptions(Options):
             raise ParameterError("--separator is one ASCII character, `tab` or `space`.")
         if self.list_separator == "":
             raise ParameterError("--list-separator cannot be empty.")
-        if self.time_format and not self.kept:
+        if self.time_format and not (self.kept or self.where):
             raise ParameterError("--time-format needs --time or --keep, to name the column.")
         try:
             "".encode(codecs.lookup(self.encoding).name)
@@ -93,7 +107,46 @@ class ReadOptions(Options):
 
     def columns(self, names: Iterable[str]) -> list[str]:
         """Which of a source's columns are read."""
-        return list(dict.fromkeys((*self.basket, *self.item_columns(names), *self.kept)))
+        names = list(names)
+        own = (*self.basket, *self.item_columns(names), *self.kept)
+        return list(dict.fromkeys((*own, *_used_by(self.where, "--where", names))))
+
+
+@dataclass(frozen=True)
+class DatasetOptions(ReadOptions):
+    """How `load` reads a source: as a stream does, and with what only a dataset can hold."""
+
+    value: str | None = _details(kinds.SQL, "What a row is worth: a column, or an expression.")
+    item_name: str | None = _details(kinds.COLUMN, "Holds what people call the item.")
+    category: tuple[str, ...] = _details(
+        kinds.COLUMNS, "Holds the item's category, for --level. Repeatable.", ()
+    )
+    bin: tuple[str, ...] = _details(
+        kinds.Kind(_bins, list[str], "COL[=EDGE,...]"),
+        "Cut this numeric column of a categorical table into ranges. Repeatable.",
+        (),
+    )
+    no_bin: bool = _details(kinds.FLAG, "Cut no column into ranges but those of --bin.", False)
+    #: For an append, the dataset's `recipe`: what its earlier loads did with these options.
+    earlier: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
+
+    def detail_columns(self, names: Iterable[str]) -> list[str]:
+        """Which of a source's columns give the values, names and categories."""
+        about_items = filter(None, (self.item_name, *self.category))
+        return list(dict.fromkeys((*_used_by(self.value, "--value", list(names)), *about_items)))
+
+    def columns(self, names: Iterable[str]) -> list[str]:
+        names = list(names)
+        return list(dict.fromkeys((*super().columns(names), *self.detail_columns(names))))
+
+
+def _used_by(expression: str | None, flag: str, names: list[str]) -> Iterable[str]:
+    if not expression:
+        return ()
+    # Imported here, since `--help` reads this module and must not wait for DuckDB.
+    from sqlfim.store.expressions import columns_used, parsed
+
+    return columns_used([parsed(expression, names, flag)], names).values()
 
 
 def flags(options: Mapping[str, Any]) -> str:
@@ -122,13 +175,21 @@ class LoadOptions(Options):
 
 
 class DoubtError(InputError):
-    """A source can be read in several ways. Each of `readings` is the options that choose one."""
+    """A source can be read in several ways. Each of `readings` is the options that choose one.
 
-    def __init__(self, cause: str, *readings: Mapping[str, Any]) -> None:
-        self.cause, self.readings = cause, readings
+    `examples` show, for the first readings, a basket or two that each gives.
+    """
+
+    def __init__(
+        self, cause: str, *readings: Mapping[str, Any], examples: Sequence[str] = ()
+    ) -> None:
+        self.cause, self.readings, self.examples = cause, readings, examples
         super().__init__(self.offering(""))
 
     def offering(self, command: str) -> str:
         """The cause, then a line for each reading, which starts with `command`."""
-        lines = ("  " + f"{command} {flags(reading)}".lstrip() for reading in self.readings)
-        return "\n".join([f"{self.cause} Say how to read it:", *dict.fromkeys(lines)])
+        offers: dict[str, str] = {}
+        for reading, example in zip_longest(self.readings, self.examples):
+            line = "  " + f"{command} {flags(reading)}".lstrip()
+            offers.setdefault(line, f"{line}\n      gives {example}" if example else line)
+        return "\n".join([f"{self.cause} Say how to read it:", *offers.values()])

@@ -12,15 +12,18 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
 from sqlfim.ingest import grouping
-from sqlfim.ingest.inference import plan_for
-from sqlfim.ingest.labels import is_list, one_array
+from sqlfim.ingest.details import Details, planned
+from sqlfim.ingest.formulas import Formula
+from sqlfim.ingest.labels import as_text, is_list, one_array
 from sqlfim.ingest.layouts import items_of
-from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.names import resolve
+from sqlfim.ingest.options import DatasetOptions, ReadOptions
 from sqlfim.ingest.regrouping import regrouped
 from sqlfim.ingest.sources import files_of, open_file
-from sqlfim.ingest.tables import Source, from_python
+from sqlfim.ingest.tables import WORTH, Source, from_python
 from sqlfim.ingest.tally import Tally
-from sqlfim.ingest.times import TIMESTAMP, Times, local_dates
+from sqlfim.ingest.times import TimeColumns
+from sqlfim.kinds import texts
 from sqlfim.packing import spans
 from sqlfim.store.faults import translated
 from sqlfim.store.flow import Spool, mapped
@@ -48,10 +51,17 @@ class Reading:
         self.live = any(file.live for file in self.files)
         self._unopened = list(self.files)
         first = next((found for found in chain(data, self._opened(options)) if found.names), None)
-        with _refusing(first.title if first else ""):
-            self.plan = plan_for(first, options) if first else options
-        self.found = first.found if first else {}
         self._first, self._rest = first, self._unopened
+        self._plan = DatasetOptions(**vars(options))
+        with _refusing(first.title if first else ""):
+            self._plan = planned(first, options) if first else self._plan
+        self.plan = replace(options, **{name: getattr(self._plan, name) for name in vars(options)})
+        self.found = first.found if first else {}
+        self.details = Details(self._plan)
+        formats = texts(options.time_format, "--time-format") if first else ()
+        self.times = TimeColumns(self.plan.time, first.names if first else (), formats)
+        if first:
+            self.details.choose_edges(first, self._columns)
 
     def __iter__(self) -> Iterator[pa.Table]:
         return self.chunks()
@@ -59,6 +69,7 @@ class Reading:
     def chunks(self, hopeful: bool = False) -> Iterator[pa.Table]:
         """From the top. If `hopeful` that long rows come grouped, it may raise `ScatteredError`."""
         self.tally.clear()
+        self.details.start_over(self.tally)
         files: Iterable[Iterator[pa.Table]] = map(self._rows, self._sources())
         if self.plan.layout != "long":
             baskets: Iterable[pa.Table] = map(self._row_baskets, chain.from_iterable(files))
@@ -66,24 +77,8 @@ class Reading:
             baskets = chain.from_iterable(self._grouped([rows], hopeful) for rows in files)
         else:
             baskets = self._grouped(files, hopeful)
-        times: dict[str, tuple[Times, pa.DataType]] | None = None
         with _refusing("the source"):
-            for chunk in filter(len, baskets):
-                times = self._time_columns(chunk) if times is None else times
-                yield self._finished(chunk, times)
-
-    def _time_columns(self, first: pa.Table) -> dict[str, tuple[Times, pa.DataType]]:
-        """The reader and the type of the `--time` column, and of kept dates."""
-        plan = self.plan
-        kinds = {
-            name: TIMESTAMP if name == plan.time else local_dates(one_array(first[f"kept {name}"]))
-            for name in plan.kept
-        }
-        return {
-            name: (Times(name, plan.time_format), kind)
-            for name, kind in kinds.items()
-            if kind is not None
-        }
+            yield from map(self._finished, filter(len, baskets))
 
     def _opened(self, options: ReadOptions) -> Iterator[Source]:
         while self._unopened:
@@ -99,24 +94,71 @@ class Reading:
         later = self._opened(replace(self.plan, header=header))
         return (source for source in chain([self._first], later) if source and source.names)
 
+    def _plan_of(self, source: Source) -> DatasetOptions:
+        return self._plan if source is self._first else planned(source, self._plan)
+
+    def _columns(self, wanted: list[str]) -> Iterator[pa.Table]:
+        """A few columns of all the rows that pass `--where`, for a look ahead of the load."""
+        for source in self._sources():
+            with _refusing(source.title):
+                items = tuple(resolve(name, source.names) for name in wanted)
+                plan = replace(self._plan_of(source), item=items, basket=(), keep=())
+                yield from self._batches(source, plan)
+
+    def _batches(self, source: Source, plan: DatasetOptions) -> Iterator[pa.Table]:
+        """The rows that pass `--where`, with their `--value`."""
+        where, value = (
+            Formula(text, flag, source.title, source.names, self.times) if text else None
+            for text, flag in ((plan.where, "--where"), (plan.value, "--value"))
+        )
+        seen = 0
+        for batch in filter(len, source.batches(plan)):
+            if where or value:
+                row_numbers = pa.array(np.arange(seen, seen := seen + len(batch)) + 1)
+            if where:
+                passes = where.holds(batch, row_numbers)
+                self.tally.add("left_out", passes.false_count, plan.where or "")
+                batch, row_numbers = batch.filter(passes), row_numbers.filter(passes)
+            if value and len(batch):
+                amounts = value.amounts(batch, row_numbers)
+                self.tally.add("no_value", amounts.null_count)
+                batch = batch.append_column(WORTH, [amounts])
+            if len(batch):
+                yield batch
+
     def _rows(self, source: Source) -> Iterator[pa.Table]:
-        """A source's rows as `item`, the basket's key columns, and the kept columns."""
+        """A source's rows as `item`, the basket's key columns, the kept columns, and `worth`."""
         with _refusing(source.title):
-            plan = self.plan if source is self._first else plan_for(source, self.plan)
+            plan = self._plan_of(source)
             items = items_of(source, plan, self.tally)
             names = [f"key {place}" for place in range(len(plan.basket))]
             names += [f"kept {name}" for name in self.plan.kept]
 
             def rows(batch: pa.Table) -> pa.Table:
-                item = items(batch.select(plan.item_columns(batch.column_names)))
-                columns = [batch[name] for name in (*plan.basket, *plan.kept)]
-                table = pa.table([item, *columns], ["item", *names])
+                columns = [name for name in batch.column_names if name != WORTH]
+                cells = batch.select(plan.item_columns(columns))
+                if plan.layout == "categorical":
+                    cells = self._counting_blanks(self.details.in_ranges(cells))
+                item = items(cells)
+                self.details.describe(item, batch, plan)
+                others = [batch[name] for name in (*plan.basket, *plan.kept)]
+                table = pa.table([item, *others], ["item", *names])
+                if WORTH in batch.column_names:
+                    table = table.append_column("worth", batch[WORTH])
                 return _one_item_a_row(table) if plan.layout == "long" else table
 
             quick = self.live or plan.layout in ("long", "lines")
-            yield from mapped(
-                rows, filter(len, source.batches(plan)), 1 if quick else self._threads
-            )
+            yield from mapped(rows, self._batches(source, plan), 1 if quick else self._threads)
+
+    def _counting_blanks(self, cells: pa.Table) -> pa.Table:
+        """The same cells, in dictionaries, where blanks are quick to count."""
+        columns = {name: one_array(cells[name]) for name in cells.column_names}
+        for name, column in columns.items():
+            if not pa.types.is_nested(column.type):
+                columns[name] = coded = column.dictionary_encode()
+                if coded.null_count or as_text(coded.dictionary).null_count:
+                    self.tally.add("blank_cells", as_text(coded).null_count, repr(name))
+        return pa.table(columns)
 
     def _grouped(self, files: Iterable[Iterable[pa.Table]], hopeful: bool) -> Iterator[pa.Table]:
         keys = len(self.plan.basket)
@@ -140,13 +182,12 @@ class Reading:
             self.tally.add("no_id", len(rows) - len(baskets))
         return baskets
 
-    def _finished(self, baskets: pa.Table, times: dict[str, tuple[Times, pa.DataType]]) -> pa.Table:
-        columns = {
-            name: baskets[name] for name in ("items", "basket") if name in baskets.schema.names
-        }
-        kept = {name: one_array(baskets[f"kept {name}"]) for name in self.plan.kept}
-        for name, (reader, kind) in times.items():
-            kept[name] = reader.read(kept[name]).cast(kind)
+    def _finished(self, baskets: pa.Table) -> pa.Table:
+        present = (name for name in ("items", "basket", "worth") if name in baskets.schema.names)
+        columns = {name: baskets[name] for name in present}
+        kept = self.times.read(
+            {name: one_array(baskets[f"kept {name}"]) for name in self.plan.kept}
+        )
         if self.plan.time:
             columns["time"] = kept[self.plan.time]
             self.tally.add("no_time", columns["time"].null_count)
@@ -159,6 +200,8 @@ def _one_item_a_row(rows: pa.Table) -> pa.Table:
     """Where a long row has several items, a row for each. A row that has none stays."""
     if not is_list(rows["item"].type):
         return rows
+    if "worth" in rows.column_names:
+        raise InputError("A row with a --value holds one item, not a list.")
     lists = one_array(rows["item"])
     offsets = lists.offsets.to_numpy()
     lengths = np.diff(offsets) * lists.is_valid().to_numpy(False)

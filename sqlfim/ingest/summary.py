@@ -13,6 +13,8 @@ from sqlfim.store.datasets import Dataset
 from sqlfim.words import plural
 
 SHOWN_BASKETS, SHOWN_ITEMS = 3, 8
+#: What databases, R, Python and spreadsheets write for a blank. Each is loaded as any label is.
+_BLANKS_AS_TEXT = frozenset({"null", "\\n", "na", "n/a", "#n/a", "nan", "none", "<na>", "(blank)"})
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,6 +25,8 @@ class Loaded:
     added: int
     first_baskets: list[list[str]]
     tally: Tally
+    #: What the new baskets are worth in all, if they have values.
+    worth: float | None = None
     plan: ReadOptions = field(default_factory=ReadOptions)
 
     @property
@@ -52,6 +56,8 @@ class Loaded:
         if self.plan.layout:
             chosen = ("layout", "basket", "item", "separator", "header")
             lines.append(f"Read as {flags({name: getattr(self.plan, name) for name in chosen})}")
+        if self.worth is not None:
+            lines.append(f"The values of these baskets add up to {self.worth:,.2f}.")
         for labels in self.first_baskets:
             more = len(labels) - SHOWN_ITEMS
             shown = ", ".join(f"{label!r:.60}" for label in labels[:SHOWN_ITEMS])
@@ -67,6 +73,9 @@ def tally_labels(vocabulary: Vocabulary, tally: Tally) -> None:
     labels = vocabulary.labels
     if broken := [label for label in labels if "\n" in label or "\r" in label]:
         tally.add("line_break", len(broken), f"{broken[0]!r:.60}")
+    for code, label in enumerate(labels):
+        if label.casefold() in _BLANKS_AS_TEXT:
+            tally.add("null_text", vocabulary.counts[code], repr(label))
     _tally_twins(labels, str.casefold, "case", tally)
     _tally_twins(labels, partial(unicodedata.normalize, "NFKC"), "alike", tally)
 

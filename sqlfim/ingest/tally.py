@@ -11,16 +11,25 @@ _MEANINGS = {
     "header": "Repeats of the header skipped",
     "totals": "Totals rows skipped at the end",
     "short": "Rows with fewer fields than the header, read as ending in blanks",
+    "left_out": "Rows left out by --where {}",
     "no_id": "Rows without a basket id skipped",
     "no_item": "Rows without an item",
     "no_time": "Baskets without a time",
+    "no_value": "Rows without a value, counted as worth 0",
+    "blank_cells": "Blank cells in {}, which give no item",
+    "ranges": "Ranges made of {} (--no-bin keeps each value an item)",
     "negative": "Negative quantities read as absent",
     "late_field": "Fields not read, since the first records lack them",
     "across_files": "Rows joined to an earlier file's basket (--ids-repeat keeps them apart)",
     "differs": "Baskets whose rows differ in {}, where the first value is kept",
+    "now_text": "Kept columns that now hold text, so that their earlier values became text, {}",
+    "moved": "Items in another {} than before, which keep their first (annotate changes it)",
+    "unlisted": "Items that the list lacks",
+    "unsold": "Listed products that no basket holds yet, remembered for later",
     "empty": "Empty baskets, which count in the total",
     "repeats": "Repeated items counted once in their basket",
     "line_break": "Labels that hold a line break, such as {} (is a quote left open?)",
+    "null_text": "Baskets with the item {}, which may stand for a blank (--where can leave it out)",
     "alike": "Labels that only look like another, such as {}",
     "folded": "Labels merged with one that differs only in case, such as {}",
     "case": "Labels that differ from another only in case, such as {} (--fold-case merges them)",
@@ -32,6 +41,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, str]] = Counter()
+        self._sentences: list[str] = []
         self._lock = Lock()
 
     def add(self, kind: str, count: SupportsInt = 1, subject: str = "") -> None:
@@ -39,14 +49,19 @@ class Tally:
             with self._lock:
                 self._counts[kind, subject] += int(count)
 
+    def say(self, sentence: str) -> None:
+        """Add a note that is no count. Such notes come first."""
+        self._sentences.append(sentence)
+
     def clear(self) -> None:
+        """Forget the counts, before the rows are read again."""
         self._counts.clear()
 
     def __getitem__(self, kind: str) -> int:
         return sum(count for (other, _), count in self._counts.items() if other == kind)
 
     def notes(self) -> list[str]:
-        return [
+        return self._sentences + [
             f"{meaning.format(subject)}: {count:,}"
             for kind, meaning in _MEANINGS.items()
             for (other, subject), count in list(self._counts.items())

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import InputError, LimitError
-from sqlfim.ingest.labels import label, one_array
+from sqlfim.ingest.labels import label, one_array, widened
 from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, gather, nested, sorted_lists
+from sqlfim.store.items import tidy
 
 MAX_BASKET_LENGTH = 100_000
 #: Integers under this are looked up in an array, and not hashed.
@@ -36,6 +37,9 @@ class Vocabulary:
         self.folded: set[str] = set()
         self._key = str.casefold if fold_case else str
         self._codes = {self._key(text): code for code, text in enumerate(self.labels)}
+        for code, text in enumerate(self.labels):
+            if not text.isascii():  # a label of format 1 may still hold a no-break space
+                self._codes.setdefault(self._key(tidy(text)), code)
         self._spellings: dict[Any, int] = {}
         self._by_integer = np.empty(0, np.int32)
         self._by_index: tuple[pa.Array, Array] = (pa.nulls(0), self._by_integer)
@@ -46,8 +50,16 @@ class Vocabulary:
         labels = pa.array(self.labels, pa.string())
         return pa.table({"code": codes, "label": labels, "count": self.counts})
 
-    def pack(self, baskets: pa.Array | pa.ChunkedArray) -> pa.Table:
-        """(head, tail) for each of some lists of labels."""
+    def spelling(self, text: str) -> str:
+        """The label under which an item is known here, or else the text itself."""
+        code = self._codes.get(self._key(text))
+        return text if code is None else self.labels[code]
+
+    def pack(self, baskets: pa.Array | pa.ChunkedArray, worth: pa.Array | None = None) -> pa.Table:
+        """(head, tail) for each of some lists of labels.
+
+        With a list of numbers beside each list, also `worth`: their sums, an item at a time.
+        """
         lists = one_array(baskets)
         offsets = lists.offsets.to_numpy()
         codes = self.encode(lists.values[offsets[0] : offsets[-1]])
@@ -59,7 +71,11 @@ class Vocabulary:
         ]
         heads, lengths, tails = map(np.concatenate, zip(*pieces, strict=True))
         self._count(heads, lengths, tails, int(np.count_nonzero(codes >= 0)))
-        return pa.table({"head": heads, "tail": nested(lengths, tails)})
+        packed = {"head": heads, "tail": nested(lengths, tails)}
+        if worth is not None:
+            sums = _sums_by_item(codes, offsets, worth.flatten().fill_null(0).to_numpy())
+            packed["worth"] = nested(np.bitwise_count(heads) + lengths, sums)
+        return pa.table(packed)
 
     def encode(self, values: pa.Array) -> Array:
         """The code of each label, or -1 where it is blank."""
@@ -102,7 +118,7 @@ class Vocabulary:
         code = self._codes.setdefault(self._key(text), len(self.labels))
         if code == len(self.labels):
             self.labels.append(text)
-        elif text != self.labels[code]:
+        elif text != tidy(self.labels[code]):
             self.folded.add(text)
         return code
 
@@ -133,7 +149,7 @@ def _extended(table: Array, size: int, fill: int) -> Array:
 
 def _listed(values: pa.Array) -> list[Any]:
     # True == 1 as a dictionary key, but they are two labels.
-    spellings: list[Any] = values.to_pylist()
+    spellings: list[Any] = widened(values).to_pylist()
     return list(map(label, spellings)) if values.type == pa.bool_() else spellings
 
 
@@ -150,3 +166,15 @@ def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array
         np.subtract.at(lengths, np.cumsum(lengths).searchsorted(again, "right"), 1)
         tails = np.delete(tails, again)
     return heads, lengths, tails
+
+
+def _sums_by_item(codes: Array, offsets: Array, amounts: Array) -> Array:
+    """What each basket's items are worth, end to end, and by rising code within a basket."""
+    baskets = np.repeat(np.arange(len(offsets) - 1, dtype=np.int64), np.diff(offsets))
+    real = np.flatnonzero(codes >= 0)
+    # One key holds the basket in its high half and the code in its low half.
+    keys = (baskets << 32 | codes)[real]
+    order = keys.argsort(kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    sums: Array = np.add.reduceat(amounts[real[order]], firsts)
+    return sums

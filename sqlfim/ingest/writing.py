@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import ConflictError, InputError, NotFoundError, ParameterError
+from sqlfim.ingest.details import Details
 from sqlfim.ingest.kept import KeptColumns
 from sqlfim.ingest.labels import as_integers, one_array
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
@@ -25,6 +26,7 @@ _STORED = pa.schema(
         "id_number": pa.int64(),
         "id_text": pa.string(),
         "kept": pa.list_(pa.string()),
+        "worth": pa.list_(pa.float64()),
     }
 )
 
@@ -59,6 +61,7 @@ def write(
     fold_case: bool = False,
     ids_repeat: bool = False,
     tally: Tally | None = None,
+    details: Details | None = None,
 ) -> Loaded:
     """Store the chunks. They are drawn on another thread, so making them must not use `store`."""
     with store.transaction():
@@ -69,16 +72,27 @@ def write(
         packer = _Packer(store, Vocabulary(labels, fold_case), old)
         packer.insert(dataset, chunks)
         pa.default_memory_pool().release_unused()  # or it would add to the next run's peak
-        if not packer.total:
-            raise InputError("The source holds no baskets, so nothing was loaded.")
-        if old and not ids_repeat:
-            _refuse_known_ids(store, old)
         vocabulary, tally = packer.vocabulary, tally or Tally()
+        if not packer.total:
+            causes = "".join(f" {note}." for note in tally.notes())
+            raise InputError(f"The source holds no baskets, so nothing was loaded.{causes}")
+        if old and packer.total == old.baskets:
+            return Loaded(old, 0, [], tally)
+        if old and not ids_repeat:
+            refuse_known_ids(store, old)
         tally_labels(vocabulary, tally)
-        if packer.kept.types != dataset.kept:
-            dataset = dataset.update(store, kept=packer.kept.types)
+        dataset = dataset.update(
+            store,
+            kept=packer.kept.types,
+            has_values=bool(packer.has_values),
+            recipe=details.recipe if details else dataset.recipe,
+            settings={**dataset.settings, "fold_case": fold_case},
+        )
         grown = dataset.grown(store, packer.total, vocabulary.longest_basket, vocabulary.items())
-        return Loaded(grown, packer.total - dataset.baskets, packer.first_baskets, tally)
+        if details:
+            grown = details.products.save(store, grown, vocabulary, tally)
+        added, worth = packer.total - dataset.baskets, packer.worth if grown.has_values else None
+        return Loaded(grown, added, packer.first_baskets, tally, worth)
 
 
 class _Packer:
@@ -89,6 +103,7 @@ class _Packer:
         self.kept = KeptColumns(old.kept if old else None)
         self.total = old.baskets if old else 0
         self.first_baskets: list[list[str]] = []
+        self.has_values, self.worth = old.has_values if old else None, 0.0
 
     def insert(self, dataset: Dataset, chunks: Iterable[pa.Table | pa.RecordBatch]) -> None:
         threads = self.store.threads
@@ -101,7 +116,9 @@ class _Packer:
     def _stored(self, baskets: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
         chunk, size = pa.table(baskets), len(baskets)
         items = one_array(chunk["items"])
-        head, tail = map(one_array, self.vocabulary.pack(items).columns)
+        packed = self.vocabulary.pack(items, self._worth(chunk))
+        head, tail, *sums = map(one_array, packed.columns)
+        worth = sums[0] if sums else pa.nulls(size, pa.list_(pa.float64()))
         for basket in items[: SHOWN_BASKETS - len(self.first_baskets)]:
             codes = dict.fromkeys(self.vocabulary.encode(basket.values).tolist())
             self.first_baskets.append([self.vocabulary.labels[c] for c in codes if c >= 0])
@@ -113,11 +130,27 @@ class _Packer:
         positions = np.arange(self.total, self.total + size)
         self.total += size
         self.store.report(f"Loading: {self.total:,} baskets")
-        columns = [positions, head, tail, numbers, texts, self.kept.stored(chunk)]
+        columns = [positions, head, tail, numbers, texts, self.kept.stored(chunk), worth]
         return pa.record_batch(columns, schema=_STORED)
 
+    def _worth(self, chunk: pa.Table) -> pa.Array | None:
+        has_values = "worth" in chunk.schema.names
+        if self.has_values not in (None, has_values):
+            raise ConflictError(
+                f"The baskets so far have {'values' if self.has_values else 'no values'}, and "
+                "these differ. A dataset has values in all of its baskets or in none: load it "
+                "again, with --replace."
+            )
+        self.has_values = has_values
+        if not has_values:
+            return None
+        worth = one_array(chunk["worth"])
+        self.worth += worth.flatten().sum().as_py() or 0
+        return worth
 
-def _refuse_known_ids(store: Store, old: Dataset) -> None:
+
+def refuse_known_ids(store: Store, old: Dataset) -> None:
+    """Refuse an id that a basket added since `old` shares with one of its own."""
     if not store.rows(step("ingest/any_id", dataset_id=old.dataset_id)):
         return  # baskets that are only numbered cannot clash
     known = store.rows(step("ingest/known_id", dataset_id=old.dataset_id, first=old.baskets))

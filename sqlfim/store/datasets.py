@@ -16,7 +16,7 @@ class Dataset(Record):
     """A named collection of baskets."""
 
     TABLE = "datasets"
-    JSON = ("kept", "settings", "link")
+    JSON = ("kept", "settings", "link", "recipe")
 
     dataset_id: int
     name: str
@@ -31,6 +31,8 @@ class Dataset(Record):
     version: int = field(default=0, repr=False)
     annotations: int = field(default=0, repr=False)
     has_values: bool = False
+    #: How its loads filtered, valued, named and cut the rows, so that an append does the same.
+    recipe: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def named(cls, store: Store, name: str | None) -> Self:
@@ -69,6 +71,11 @@ class Dataset(Record):
         return self.settings.get("time")
 
     @property
+    def stored_rows(self) -> Sql:
+        """Its `rows`, with the source's ids as `id_number` or `id_text`."""
+        return step("store/stored_baskets", dataset_id=self.dataset_id)
+
+    @property
     def pool_rows(self) -> Sql:
         """Its pooled baskets, as `rows` with a `ticket`. They are stored in the tickets' order."""
         return step("store/pool", dataset_id=self.dataset_id)
@@ -97,6 +104,11 @@ class Dataset(Record):
     def category_rows(self) -> Sql:
         """The items that have categories, as (label, level, category)."""
         return step("store/item_categories", dataset_id=self.dataset_id)
+
+    def levels(self, store: Store) -> list[str]:
+        """The levels at which its items have categories, the finest first."""
+        found = store.rows(step("store/levels", categories=self.category_rows))
+        return [level for (level,) in found]
 
     def grown(self, store: Store, baskets: int, longest_basket: int, items: Any) -> Self:
         """Record that it now has `baskets` in all, in the transaction that inserted the new ones.

@@ -1,0 +1,182 @@
+"""A user's SQL on a source's rows: the condition of `--where`, and the amount of `--value`.
+
+A text file's columns have no types. So each is taken for what its values look like, such as numbers
+or dates, unless the expression works only on its text, as `invoice LIKE 'C%'` does.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqlfim.errors import InputError, ParameterError, QueryError
+from sqlfim.ingest.cells import (
+    are_numbers,
+    as_flags,
+    as_iso_times,
+    as_numbers,
+    distinct_text,
+    have_leading_zeros,
+)
+from sqlfim.ingest.labels import as_text, decoded, is_text, one_array, value_type, widened
+from sqlfim.ingest.times import TimeColumns
+from sqlfim.store.expressions import columns_used, heeds_zones, parsed
+from sqlfim.store.faults import translated
+from sqlfim.store.settings import pin
+from sqlfim.store.steps import step
+
+#: Two names on either side of `<` or `>`, as DuckDB prints them.
+_ORDERED = re.compile(r'\(("[^"]+"|\w+) [<>]=? ("[^"]+"|\w+)\)')
+#: A row that is at fault is shown by this many of its cells.
+_SHOWN_CELLS = 6
+
+_Columns = dict[str, pa.Array]
+
+
+class Formula:
+    """One expression on the rows of one source, whose columns are `names`."""
+
+    def __init__(
+        self, text: str, flag: str, title: str, names: Sequence[str], times: TimeColumns
+    ) -> None:
+        self._flag, self._title, self._names, self._times = flag, title, names, times
+        self._expression = parsed(text, names, flag)
+        self._used = columns_used([self._expression], names)
+        # A connection of its own, since the store's is busy inserting what this reads.
+        self._engine = duckdb.connect(config={"threads": 1})
+        pin(self._engine)
+
+    def holds(self, rows: pa.Table, row_numbers: pa.Array) -> pa.Array:
+        """Whether each row passes. `row_numbers` say where the rows stand in the source."""
+        outcome = self._outcome(rows, row_numbers)
+        if outcome.type != pa.bool_() and outcome.null_count < len(outcome):
+            raise ParameterError(f"{self._flag} is a condition, such as `quantity > 0`.")
+        return outcome.cast(pa.bool_()).fill_null(False)
+
+    def amounts(self, rows: pa.Table, row_numbers: pa.Array) -> pa.Array:
+        """Each row's number, or NULL where it is blank."""
+        outcome = self._outcome(rows, row_numbers)
+        if pa.types.is_temporal(outcome.type) or pa.types.is_nested(outcome.type):
+            raise ParameterError(f"{self._flag} must give a number, not a {outcome.type}.")
+        numbers = outcome if outcome.type != pa.string() else as_numbers(as_text(outcome))
+        if numbers is None:
+            raise self._no_number(self._flag, outcome, rows, row_numbers)
+        amounts = widened(numbers).cast(pa.float64(), safe=False)
+        if pc.is_inf(amounts).true_count:
+            raise self._no_number(self._flag, amounts, rows, row_numbers)
+        return pc.if_else(pc.is_nan(amounts), None, amounts)
+
+    def _outcome(self, rows: pa.Table, row_numbers: pa.Array) -> pa.Array:
+        present = {key: name for key, name in self._used.items() if name in rows.column_names}
+        types = {key: self._typings(name, one_array(rows[name])) for key, name in present.items()}
+        likeliest = {key: typings[0] for key, typings in types.items()}
+        refusals = []
+        for columns in _combinations(types):
+            try:
+                outcome = self._evaluated(columns, len(rows))
+            except QueryError as refusal:
+                refusals.append(refusal)
+            else:
+                if not (spoiled := self._ordered_as_text(columns)):
+                    return outcome
+                break
+        else:
+            spoiled = self._needed_as_numbers(likeliest, len(rows))
+        if spoiled:
+            subject = f"The column {present[spoiled]!r}"
+            raise self._no_number(subject, likeliest[spoiled], rows, row_numbers)
+        reason = str(refusals[0]).partition(" Candidate ")[0].rstrip(".!")
+        raise ParameterError(
+            f"{self._flag} failed: {reason}. The columns of {self._title} are: "
+            f"{', '.join(map(repr, self._names[:30]))}."
+        )
+
+    def _typings(self, name: str, cells: pa.Array) -> list[pa.Array]:
+        """A column in each type that it may be meant in, the likelier first."""
+        kind = value_type(cells)
+        if not is_text(kind):
+            typed = self._zoned(widened(decoded(cells)))
+            return [typed, typed.cast(pa.string())] if pa.types.is_integer(kind) else [typed]
+        text, places = distinct_text(cells)
+        if text.null_count == len(text):
+            return [pa.nulls(len(cells))]
+        readings = (read(text) for read in (as_numbers, as_flags, as_iso_times))
+        typed = next((each for each in readings if each is not None), None)
+        typed = self._times.read({name: text})[name] if typed is None else typed
+        typings = [text] if typed.type == pa.string() else [self._zoned(typed), text]
+        if have_leading_zeros(text):
+            typings.reverse()
+        return [values.take(places) for values in typings]
+
+    def _zoned(self, values: pa.Array) -> pa.Array:
+        is_bare_time = pa.types.is_timestamp(values.type) and values.type.tz is None
+        if is_bare_time and heeds_zones([self._expression]):
+            return values.cast(pa.timestamp("us", "UTC"), safe=False)
+        return values
+
+    def _evaluated(self, columns: _Columns, size: int) -> pa.Array:
+        rows = pa.table({"sqlfim_row": pa.nulls(size, pa.bool_()), **columns})
+        sql = step("ingest/formula", rows=rows, expression=self._expression)
+        with translated():
+            try:
+                for name, table in sql.tables.items():
+                    self._engine.register(name, table)
+                return one_array(self._engine.sql(sql.text).to_arrow_table()["outcome"])
+            finally:
+                for name in sql.tables:
+                    self._engine.unregister(name)
+
+    def _needed_as_numbers(self, columns: _Columns, size: int) -> str | None:
+        """A column of numbers and other text, if the expression would work but for that text."""
+        spoiled = [key for key, cells in columns.items() if cells.type == pa.string()]
+        numbers = pa.nulls(size, pa.float64())
+        choices = {
+            key: [cells, numbers] if key in spoiled else [cells] for key, cells in columns.items()
+        }
+        for mended in _combinations(choices):
+            try:
+                self._evaluated(mended, size)
+            except QueryError:
+                continue
+            return next((key for key in spoiled if mended[key] is numbers), None)
+        return None
+
+    def _ordered_as_text(self, columns: _Columns) -> str | None:
+        """In `price > cost`, a column of numbers that stray text would have compared as text."""
+        for pair in _ORDERED.findall(self._expression.text):
+            keys = [name.strip('"') for name in pair]
+            if all(key in columns and columns[key].type == pa.string() for key in keys):
+                for key in keys:
+                    if as_numbers(columns[key]) is None and _are_mostly_numbers(columns[key]):
+                        return str(key)
+        return None
+
+    def _no_number(
+        self, subject: str, cells: pa.Array, rows: pa.Table, row_numbers: pa.Array
+    ) -> InputError:
+        text = as_text(cells)
+        at = max(pc.index(are_numbers(text), False).as_py(), 0)
+        row = {name: as_text(rows[name][at : at + 1])[0] for name in rows.column_names}
+        shown = ", ".join(
+            f"{name} {cell.as_py()!r:.40}" for name, cell in [*row.items()][:_SHOWN_CELLS]
+        )
+        return InputError(
+            f"{subject} has {text[at].as_py()!r:.60}, which is no number, in data row "
+            f"{row_numbers[at].as_py():,} of {self._title} ({shown}). Mend it, or use "
+            f"TRY_CAST(... AS DOUBLE) in {self._flag} to read such text as blank."
+        )
+
+
+def _combinations(choices: dict[str, list[pa.Array]]) -> Iterator[_Columns]:
+    """Each way to take one choice a column, with the fewest second choices first."""
+    ways = sorted(product(*(range(len(each)) for each in choices.values())), key=sum)
+    for way in ways:
+        yield {key: each[at] for (key, each), at in zip(choices.items(), way, strict=True)}
+
+
+def _are_mostly_numbers(text: pa.Array) -> bool:
+    numbers = are_numbers(text)
+    return bool(numbers.true_count >= numbers.false_count)
