@@ -14,10 +14,21 @@ from sqlfim.errors import ParameterError
 from sqlfim.options import Options, flag, option
 
 MAX_ITEMSETS = 10_000_000
+#: A run with no threshold chooses one that gives about this many combinations.
+AIMED_ITEMSETS = 1000
+#: One long basket in a tiny segment would otherwise make all of its subsets frequent.
+LEAST_SEGMENT_COUNT = 2
+#: The level of the items themselves, as opposed to a column of categories.
+ITEM_LEVEL = "item"
+#: The least ε and δ. A run that needs less is better exact, and the rule's floats would fail it.
+LEAST_ERROR = Fraction(1, 10**12)
 #: A seed that is not given is drawn from below this, to be short enough to type again.
 SEEDS = 10**9
 
 WHICH, SAMPLING, RELAXED, VISTA = "Which itemsets", "Sampling", "Relaxed", "VISTA"
+_baskets = partial(option, panel="Which baskets")
+_LEVELS = kinds.Kind(kinds.texts, list[str], "LEVEL")
+_EXPRESSIONS = kinds.Kind(kinds.texts, list[str], "SQL")
 _which = partial(option, panel=WHICH)
 _sampling = partial(option, panel=SAMPLING)
 _vista = partial(option, panel=VISTA)
@@ -42,24 +53,44 @@ def least_count(support: Fraction | float, baskets: int) -> int:
 
 @dataclass(frozen=True)
 class Question(Options):
-    """Which itemsets a run is to find, and in which baskets."""
+    """Which itemsets a run is to find, and in which baskets. It may leave the threshold open."""
 
     min_support: Fraction | None = option(
         kinds.SHARE, "The least share of baskets, as 0.01, 1% or 1/100."
     )
     min_count: int | None = option(kinds.COUNT, "The least number of baskets.")
     top_k: int | None = option(kinds.COUNT, "The K most frequent itemsets, and ties.", metavar="K")
+    min_size: int | None = _which(
+        kinds.COUNT, "Count and show only itemsets this large. Their subsets are kept for rules."
+    )
     max_size: int | None = _which(kinds.COUNT, "At most this many items in an itemset.")
     only: Only | None = _which(kinds.one_of(Only), "Only these, without listing all.")
     include: tuple[str, ...] = _which(kinds.ITEMS, "Only itemsets with all of these items.", ())
     exclude: tuple[str, ...] = _which(kinds.ITEMS, "Leave these items out.", ())
-    by: str | None = _which(kinds.COLUMN, "Mine each value of a kept column on its own.")
-    where: str | None = _which(kinds.SQL, "Only baskets whose kept columns pass this.")
+    level: tuple[str, ...] = _which(
+        _LEVELS, "Mine this category column, or `item`. Repeat it to mine across levels.", ()
+    )
+    no_value: bool = _which(kinds.FLAG, "Do not add up the itemsets' values.", False)
     max_itemsets: int = _which(kinds.COUNT, "Refuse a larger answer.", MAX_ITEMSETS)
+    where: str | None = _baskets(kinds.SQL, "Only baskets whose kept columns pass this.")
+    by: tuple[str, ...] = _baskets(
+        _EXPRESSIONS, "Mine each value of a kept column or an expression apart. It may repeat.", ()
+    )
+    min_baskets: int | None = _baskets(
+        kinds.COUNT, "Leave out segments with fewer baskets. By default, 2 / --min-support."
+    )
+
+    @property
+    def has_threshold(self) -> bool:
+        return bool(self.min_support or self.min_count or self.top_k)
 
     def __post_init__(self) -> None:
-        if sum(given is not None for given in (self.min_support, self.min_count, self.top_k)) != 1:
-            raise ParameterError("Give one of --min-support (such as 1%), --min-count and --top-k.")
+        if sum(given is not None for given in (self.min_support, self.min_count, self.top_k)) > 1:
+            raise ParameterError("Give only one of --min-support, --min-count and --top-k.")
+        if self.min_baskets and not self.by:
+            raise ParameterError("--min-baskets leaves out small segments, so it goes with --by.")
+        if self.max_size and (self.min_size or 1) > self.max_size:
+            raise ParameterError("--max-size is smaller than --min-size.")
         if self.top_k and self.only:
             raise ParameterError(
                 f"--top-k ranks all itemsets: leave out --only, then list --{self.only} itemsets."
@@ -108,10 +139,10 @@ class Sampling(Options):
     )
 
     def __post_init__(self) -> None:
-        if self.epsilon == 1:
-            raise ParameterError("--epsilon must be above 0 and below 1.")
-        if self.delta > 0.5:
-            raise ParameterError("--delta must be above 0 and at most 0.5.")
+        if not LEAST_ERROR <= self.epsilon <= 1 - LEAST_ERROR:
+            raise ParameterError(f"--epsilon must be from {float(LEAST_ERROR):g} up, and below 1.")
+        if not LEAST_ERROR <= self.delta <= Fraction(1, 2):
+            raise ParameterError(f"--delta must be from {float(LEAST_ERROR):g} to 0.5.")
         if self.majority == 1:
             raise ParameterError("--majority must be below 1: an itemset needs more than it.")
 
@@ -130,6 +161,11 @@ class Sampling(Options):
                 raise ParameterError(f"{flag(name)} goes with --method {cls._method_of(name)}.")
         if method == Method.exact:
             return None
+        if not question.has_threshold:
+            raise ParameterError(
+                "A sampled run needs a --min-support or a --min-count, since choosing one would "
+                "read all of the baskets. `sqlfim profile` advises one."
+            )
         for name, reason in _WHY_NOT_SAMPLED.items():
             if getattr(question, name):
                 raise ParameterError(f"{flag(name)} needs an exact run: {reason}.")

@@ -9,13 +9,16 @@ CREATE OR REPLACE VIEW sqlfim.segments AS
 SELECT run_id, segment, baskets, skipped
 FROM sqlfim_store.roots;
 
+-- Counts and values are stored as they were observed, and are scaled up here if that was in a sample.
 CREATE OR REPLACE VIEW sqlfim.itemsets AS
 SELECT run_id, s.segment, i.items, len(i.items) AS size,
-       round(i.observed * (s.baskets / s.counted))::BIGINT AS count,
-       i.observed / s.counted AS support,
+       round(i.observed * (s.baskets::DOUBLE / s.counted))::BIGINT AS count,
+       i.observed::DOUBLE / s.counted AS support,
        support / (1 + r.tolerance) AS support_low,
        CASE WHEN r.tolerance IS NOT NULL THEN least(1, support / (1 - r.tolerance)) END
-           AS support_high
+           AS support_high,
+       i.value * (s.baskets::DOUBLE / s.counted) AS value,
+       i.names
 FROM sqlfim_store.itemsets AS i
 JOIN sqlfim_store.roots AS s USING (run_id, root)
 JOIN sqlfim_store.runs AS r USING (run_id)

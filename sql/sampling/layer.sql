@@ -1,3 +1,3 @@
 -- Yields one draw's baskets, with their places in the whole order.
-SELECT $first + rowid AS place, position, head, tail
+SELECT $first + rowid AS place, *
 FROM $table

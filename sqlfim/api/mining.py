@@ -1,7 +1,7 @@
 """`Database.mine` and `Database.resume`."""
 
 from sqlfim.api.run import Run
-from sqlfim.kinds import Items, Share
+from sqlfim.kinds import Columns, Items, Share
 from sqlfim.parameters import Question, Sampling
 from sqlfim.runs import lifecycle
 from sqlfim.store.datasets import Dataset
@@ -21,13 +21,17 @@ class Mining:
         min_support: Share | None = None,
         min_count: int | None = None,
         top_k: int | None = None,
+        min_size: int | None = None,
         max_size: int | None = None,
         only: str | None = None,
         include: Items | None = None,
         exclude: Items | None = None,
-        by: str | None = None,
-        where: str | None = None,
+        level: Columns | None = None,
+        no_value: bool = False,
         max_itemsets: int | None = None,
+        where: str | None = None,
+        by: Columns | None = None,
+        min_baskets: int | None = None,
         method: str | None = None,
         epsilon: Share | None = None,
         delta: Share | None = None,
@@ -42,8 +46,8 @@ class Mining:
     ) -> Run:
         """Find the frequent itemsets of a dataset, and store them as a new run.
 
-        Give one of `min_support`, `min_count` and `top_k`. The run is exact unless `epsilon` or a
-        sampling `method` is given. The options are those of `sqlfim mine`.
+        Without `min_support`, `min_count` or `top_k`, it chooses a support. The run is exact unless
+        `epsilon` or a sampling `method` is given. The options are those of `sqlfim mine`.
         """
         question = Question.among(locals())
         sampling = Sampling.asked(question, locals())

@@ -7,10 +7,10 @@ from duckdb import DuckDBPyRelation
 from sqlfim.analysis.family import Family
 from sqlfim.analysis.runs import RunFamily
 from sqlfim.api.reporting import RunReporting
+from sqlfim.runs import notes
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
-from sqlfim.words import percent, plural
 
 
 class Run(RunReporting):
@@ -45,36 +45,11 @@ class Run(RunReporting):
     @property
     def guarantee(self) -> str:
         """What is known of the answer's accuracy, in plain words."""
-        record = self.record
-        if self.method == "exact":
-            return "The answer is exact."
-        if self.verified:
-            return "Verified on all the baskets: the answer is exact."
-        if record.tolerance is None:
-            return (
-                "Supports are estimates, and nothing is guaranteed: itemsets may be missing or "
-                "extra. --method certified gives an error bound, and --verify the exact answer."
-            )
-        support, epsilon, delta = self.min_support or 0, self.epsilon or 0, self.delta or 0
-        return (
-            f"With probability at least {percent(1 - delta)}: every itemset with support of "
-            f"{percent(support)} or more is listed, none under {percent((1 - epsilon) * support)} "
-            f"is, and each support is off by at most {percent(record.tolerance, 3)} of itself."
-        )
+        return notes.guarantee(self.record)
 
     def summary(self) -> str:
         """What was found, from how many baskets, and how far it can be trusted."""
-        if self.status != "finished":
-            return self.record.why_unfinished
-        segments = self.store.rows(self._step("store/run_segments"))
-        found = plural(sum(itemsets for _, _, itemsets, _ in segments), "itemset")
-        read = f"{plural(self.baskets, 'basket')} of {self.dataset!r}"
-        if self.sample_size is not None:
-            read = f"{self.sample_size:,} of the {read} ({self.method}, seed {self.seed})"
-        if "by" in self.record.settings["question"]:
-            read += f" in {plural(len(segments), 'segment')}"
-        first = f"Run {self.id}: {found} from {read}, in {self.record.seconds:.2f} s."
-        return "\n".join(filter(None, [first, self.record.note, self.guarantee]))
+        return notes.summary(self.store, RunRecord.find(self.store, self.id))
 
     def __repr__(self) -> str:
         return f"<Run {self.id}: {self.method} on {self.dataset!r}, {self.status}>"

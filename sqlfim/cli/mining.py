@@ -1,17 +1,25 @@
 """`sqlfim mine` and `sqlfim resume`."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sqlfim.analysis.formats import Format
 from sqlfim.cli.commands import Commands, Given
 from sqlfim.cli.options import DatasetName, Db, Engine, Listing
 from sqlfim.cli.output import emit
 from sqlfim.cli.terminal import opened, say, working
+from sqlfim.errors import DataWarning
 from sqlfim.parameters import Question, Sampling
 
 if TYPE_CHECKING:
     from sqlfim import Database, Run
+
+#: The order of the table that a run prints. Everybody knows the best sellers, so they come last.
+_COMBINATIONS_FIRST = "size = 1, count DESC, size, items, segment"
 
 commands = Commands()
 
@@ -28,10 +36,12 @@ def mine(
 ) -> None:
     """Find the frequent itemsets of a dataset, exactly or from a sample.
 
-    Example: sqlfim mine shop.duckdb --min-support 1% --epsilon 0.1
+    With no threshold, it chooses one that gives about a thousand combinations.
+
+    Example: sqlfim mine shop.duckdb --min-support 1%
     """
     with opened(db, engine, write=True) as shop:
-        with working(shop, "Mining"):
+        with _running(shop, "Mining"):
             run = shop.mine(dataset, **question, **sampling)
         _show(shop, run, listing)
 
@@ -51,11 +61,21 @@ def resume(
     Example: sqlfim resume shop.duckdb
     """
     with opened(db, engine, write=True) as shop:
-        with working(shop, "Resuming"):
+        with _running(shop, "Resuming"):
             finished = shop.resume(run)
         _show(shop, finished, listing)
 
 
+@contextmanager
+def _running(shop: "Database", activity: str) -> Iterator[None]:
+    """Show progress, but none of the API's warnings: the run's summary says the same."""
+    with working(shop, activity), warnings.catch_warnings(action="ignore", category=DataWarning):
+        yield
+
+
 def _show(shop: "Database", run: "Run", listing: Listing) -> None:
     say(run.summary())
-    emit(shop, run.itemsets(), listing)
+    itemsets = run.itemsets(min_size=run.record.question.min_size)
+    if listing.chosen_format() == Format.table:
+        itemsets = itemsets.order(_COMBINATIONS_FIRST)
+    emit(shop, itemsets, listing)

@@ -1,39 +1,40 @@
 """The baskets that a question is about, and its exact answer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.errors import NotFoundError, ParameterError, QueryError
+from sqlfim.errors import ParameterError
+from sqlfim.mining import hierarchy
+from sqlfim.mining.choice import Choice
 from sqlfim.mining.condensed import condense
 from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.miner import Mined, mine, too_many_itemsets
-from sqlfim.mining.search import Scope
+from sqlfim.mining.search import NEVER, Scope
+from sqlfim.mining.values import values
 from sqlfim.packing import Array
-from sqlfim.parameters import Question, least_count
+from sqlfim.parameters import ITEM_LEVEL, LEAST_SEGMENT_COUNT, Question, least_count
 from sqlfim.store import pool
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
+from sqlfim.store.items import resolve_among
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
-
-#: One long basket in a tiny segment would otherwise make all of its subsets frequent.
-LEAST_SEGMENT_COUNT = 2
 
 
 @dataclass(frozen=True)
 class Answer:
     """What a method found."""
 
-    #: (root, codes, count)
+    #: (root, codes, count). An answer from a sample has `value` too, if values are wanted.
     itemsets: pa.Table
     #: The baskets that those counts are out of, if not all.
     counted: int | None = None
@@ -43,98 +44,219 @@ class Answer:
 
 
 class Selection:
-    """A dataset's baskets after `--where`, in the segments of `--by`."""
+    """A dataset's baskets after `--where`, in the segments of `--by`, at the levels of `--level`.
+
+    It owns scratch tables, so use it in a `with` block.
+    """
 
     def __init__(self, store: Store, dataset: Dataset, question: Question) -> None:
         self.store, self.dataset, self.question = store, dataset, question
+        self._scratch = ExitStack()
+        #: Copies of the baskets, by the roots that they hold and whether they have values.
+        self._copies: dict[tuple[bytes, bool], Sql] = {}
 
-    def asking(self, question: Question) -> Self:
-        """The same dataset, for another question."""
-        return type(self)(self.store, self.dataset, question)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
-        """Let go of the baskets. Those in this file need nothing."""
+        self._scratch.close()
+
+    def asking(self, question: Question) -> Self:
+        """The very same baskets, for a question with the same `where`, `by` and `level`."""
+        other = copy(self)
+        other.question, other.choice, other._hierarchy = question, self.choice, self._hierarchy
+        vars(other).pop("scope", None)
+        return other
+
+    def of_roots(self, roots: list[int]) -> Self:
+        """Just these segments, numbered anew in the order given. Closing either closes both."""
+        other = self.asking(self.question)
+        other.choice, other._copies = self.choice and self.choice.of_roots(roots), {}
+        return other
+
+    # Which baskets
 
     @cached_property
-    def items(self) -> pa.Table:
-        """The dataset's (code, label, count), by code."""
-        return self.store.arrow(self.dataset.item_rows)
+    def choice(self) -> Choice | None:
+        """None when the baskets are all of the dataset's, as one root."""
+        if self.question.where or self.question.by:
+            return Choice.make(self.store, self.dataset, self.question, self._scratch)
+        return None
 
-    @cached_property
-    def scope(self) -> Scope:
-        question = self.question
-        return Scope(
-            max_size=question.max_size,
-            included=self._codes(question.include),
-            excluded=self._codes(question.exclude),
-            top_k=question.top_k,
-            # Within a size limit, what is closed or maximal can be told only from the whole family.
-            condensed=bool(question.only) and not question.max_size,
-            max_itemsets=question.max_itemsets,
-        )
-
-    @cached_property
+    @property
     def roots(self) -> pa.Table:
         """(root, segment, baskets), with a single row when there is no `--by`."""
-        rows = self.passing(self.dataset.rows)
-        try:
-            if self.question.by:
-                return self.store.arrow(step("mining/segments", rows=rows, column=self._by))
-            baskets = self.dataset.baskets
-            if self.question.where:
-                baskets = self.store.value(step("store/count", rows=rows))
-        except QueryError as error:
-            raise ParameterError(f"--where failed: {error} {self._kept_columns}") from error
-        return pa.table({"root": [0], "segment": pa.nulls(1, pa.string()), "baskets": [baskets]})
+        whole = pa.table({"segment": pa.nulls(1, pa.string()), "baskets": [self.dataset.baskets]})
+        roots = self.choice.groups.select(whole.column_names) if self.choice else whole
+        return roots.add_column(0, "root", [np.arange(len(roots), dtype=np.int32)])
+
+    @property
+    def totals(self) -> Array:
+        """The baskets of each root."""
+        return np.asarray(self.roots["baskets"])
 
     @property
     def baskets(self) -> int:
-        return int(self.roots["baskets"].to_numpy().sum())
+        return int(self.totals.sum())
+
+    @property
+    def too_small(self) -> Array:
+        """Whether `--min-baskets` leaves each root out."""
+        return self.totals < (self.question.min_baskets or 0)
+
+    def as_loaded(self) -> Sql:
+        """All of the selected baskets, as (root, head, tail, worth) in the dataset's own codes."""
+        rows = self._packed(self.dataset.rows)
+        if not self.choice:
+            return step("selection/all_rooted", rows=rows)
+        return step("selection/rooted", rows=rows, positions=self.choice.positions(~self.too_small))
+
+    @contextmanager
+    def rooted(self) -> Iterator[Sql]:
+        """The same, in the codes of `items`."""
+        if not (self.choice or self.levels):
+            yield self.as_loaded()
+            return
+        # The miner reads its baskets several times, so they are joined and recoded once.
+        key = self.too_small.tobytes(), self.has_values
+        if key not in self._copies:
+            table = self.store.scratch(self.at_level(self.as_loaded()))
+            self._copies[key] = self._scratch.enter_context(table)
+        yield self._copies[key]
+
+    def draw(self, rate: float, seed: int) -> Sql:
+        """Each selected basket with chance `rate`, as (position, head, tail, worth)."""
+        rows, sample = self._packed(self.dataset.rows), pool.bernoulli(rate, seed)
+        if not self.choice:
+            return self.at_level(step("selection/draw", rows=rows, sample=sample))
+        drawn = step("selection/draw_positions", positions=self.choice.positions(), sample=sample)
+        return self.at_level(step("selection/among", rows=rows, positions=drawn))
+
+    def pooled(self, low: float, high: float) -> Sql:
+        """The selected baskets in a range of the pool's tickets, as `draw` with a `ticket`."""
+        pool_rows = self._packed(self.dataset.pool_rows)
+        rows = step("selection/pooled", pool=pool_rows, low=low, high=high)
+        if self.choice:
+            rows = step("selection/among", rows=rows, positions=self.choice.positions())
+        return self.at_level(rows)
+
+    def _packed(self, rows: Sql) -> Sql:
+        worth = Sql("worth" if self.has_values else "NULL::DOUBLE[]")
+        return step("selection/packed", rows=rows, worth=worth)
+
+    # Which items
+
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        """The question's levels as the dataset spells them, or none for the items alone."""
+        typed = self.question.level
+        levels = hierarchy.levels_meant(self.store, self.dataset, typed) if typed else ()
+        return () if levels == (ITEM_LEVEL,) else levels
+
+    @cached_property
+    def items(self) -> pa.Table:
+        """(code, label, count), by code. With levels, see `Hierarchy.items`."""
+        if self._hierarchy:
+            return self._hierarchy.items
+        return self.store.arrow(self.dataset.item_rows)
+
+    @property
+    def item_count(self) -> int:
+        return len(self.items) if self.levels else self.dataset.items
+
+    @property
+    def longest_basket(self) -> int:
+        """No basket is longer. An item stands for at most one at each level."""
+        return min(self.dataset.longest_basket * max(len(self.levels), 1), self.item_count)
+
+    @cached_property
+    def names(self) -> pa.Table:
+        """(label, name), for the items that have names."""
+        return self.store.arrow(self.dataset.name_rows)
+
+    def at_level(self, rows: Sql) -> Sql:
+        """Any of the dataset's baskets, with their (head, tail, worth) in the codes of `items`."""
+        if not self._hierarchy:
+            return rows
+        return step("selection/recoded", rows=rows, recode=self._recode)
 
     def labelled(self, itemsets: pa.Table) -> pa.Table:
         """(root, codes, count) as (root, count, items)."""
         items = labelled(itemsets["codes"], self.items["label"])
         return itemsets.select(["root", "count"]).append_column("items", items)
 
-    def passing(self, rows: Sql) -> Sql:
-        """Those of the dataset's `rows` that pass `--where`."""
-        if not self.question.where:
-            return rows
-        try:
-            condition = Sql(str(duckdb.SQLExpression(self.question.where)))
-        except duckdb.Error as error:
-            reason = str(error).splitlines()[0]
-            raise ParameterError(f"--where is one SQL condition. {reason}") from error
-        columns = (
-            compose(
-                ", kept[$at]::$kind AS $name", at=number(at), kind=Sql(kind), name=identifier(name)
-            )
-            for at, (name, kind) in enumerate(self.dataset.kept.items(), 1)
-        )
-        return step("mining/passing", rows=rows, columns=joined("", columns), condition=condition)
+    @cached_property
+    def _hierarchy(self) -> hierarchy.Hierarchy | None:
+        return hierarchy.Hierarchy(self.store, self.dataset, self.levels) if self.levels else None
 
-    @contextmanager
-    def rooted(self) -> Iterator[Sql]:
-        """All the selected baskets, as (root, head, tail)."""
-        rows = self.passing(self.dataset.rows)
-        if self.question.by:
-            rows = step("mining/segment_roots", rows=rows, segments=self.roots, column=self._by)
-        else:
-            rows = step("mining/one_root", rows=rows)
-        if self.question.by or self.question.where:
-            with self.store.scratch(rows) as table:
-                yield table
-        else:
-            yield rows
+    @cached_property
+    def _recode(self) -> Sql:
+        assert self._hierarchy
+        function = self.store.function(self._hierarchy.recode, hierarchy.TAKES, hierarchy.GIVES)
+        return self._scratch.enter_context(function)
+
+    def _codes(self, typed: tuple[str, ...]) -> tuple[int, ...]:
+        """The items that a user means. A category may be typed without its level."""
+        if not typed:
+            return ()
+        names = self.names
+        if self.levels:
+            categories = self.items.select(["label", "category"]).drop_null()
+            names = pa.concat_tables([names, categories.rename_columns(names.column_names)])
+        known = step("selection/spellings", items=self.items, names=names)
+        labels = resolve_among(self.store, known, typed, self.dataset.folds_case)
+        return tuple(pc.index(self.items["label"], label).as_py() for label in labels)
+
+    # What is asked
+
+    @cached_property
+    def scope(self) -> Scope:
+        question = self.question
+        scope = Scope(
+            max_size=question.max_size,
+            included=self._codes(question.include),
+            excluded=self._codes(question.exclude),
+            apart=self._hierarchy.with_ancestors() if self._hierarchy else (),
+            top_k=question.top_k,
+            min_size=question.min_size or 1,
+            # Within a size limit, what is closed or maximal can be told only from the whole family.
+            condensed=bool(question.only) and not question.max_size,
+            max_itemsets=question.max_itemsets,
+        )
+        for pair in filter(set(scope.included).issuperset, scope.apart):
+            child, parent = self.labels_of(pair)
+            raise ParameterError(f"{child!r} is in {parent!r}, so no itemset can --include both.")
+        return scope
+
+    def labels_of(self, codes: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(self.items["label"][code].as_py() for code in codes)
+
+    @property
+    def support(self) -> Fraction:
+        """θ, also where it was given as a count."""
+        question = self.question
+        return question.min_support or Fraction(question.min_count or 1, max(self.baskets, 1))
+
+    @property
+    def has_values(self) -> bool:
+        """Whether there are values, and they are wanted."""
+        return self.dataset.has_values and not self.question.no_value
+
+    # Answers
 
     def exact(self) -> Answer:
         """Mine all of the selected baskets."""
         question = self.question
-        totals = self.roots["baskets"].to_numpy()
         least = question.min_count or (LEAST_SEGMENT_COUNT if question.by else 1)
-        min_counts = [max(least, least_count(question.min_support or 0, n)) for n in totals]
+        min_counts = [
+            NEVER if too_small else max(least, least_count(question.min_support or 0, total))
+            for total, too_small in zip(self.totals, self.too_small, strict=True)
+        ]
         family = self._mine(min_counts, self.scope)
-        if family.skipped.size and family.skipped.all():
+        if family.skipped.all():
             raise too_many_itemsets(family.limit)
         itemsets = family.itemsets
         if question.only:
@@ -146,48 +268,23 @@ class Selection:
         with self.rooted() as baskets:
             return count(self.store, baskets, family, len(self.roots), border_from, self.scope)
 
-    def draw(self, rate: float, seed: int) -> Sql:
-        """Each selected basket with chance `rate`, as (position, head, tail)."""
-        rows = self.passing(self.dataset.rows)
-        return step("mining/draw", rows=rows, sample=pool.bernoulli(rate, seed))
-
-    @property
-    def support(self) -> Fraction:
-        """θ, also where it was given as a count."""
-        question = self.question
-        return question.min_support or Fraction(question.min_count or 1, max(self.baskets, 1))
+    def values(self, itemsets: pa.Table) -> Array | None:
+        """What each of (root, codes, count) is worth in all of the baskets, if they have values."""
+        if not self.has_values:
+            return None
+        with self.rooted() as baskets:
+            return values(self.store, baskets, itemsets)
 
     def highest_support(self) -> tuple[int, float]:
         """The count and support of the most frequent itemset, for a run that found none."""
-        size = max(len(self.scope.included), 1)
+        size = max(len(self.scope.included), self.scope.min_size)
         best = self._mine([1], replace(self.scope, max_size=size, top_k=1, condensed=False))
-        counts = best.itemsets["count"].to_numpy()
-        supports = counts / self.roots["baskets"].take(best.itemsets["root"]).to_numpy()
+        large = best.itemsets.filter(pc.list_value_length(pc.field("codes")) == size)
+        counts = large["count"].to_numpy()
+        supports = counts / self.totals[large["root"].to_numpy()]
         return int(counts.max(initial=0)), float(supports.max(initial=0))
 
     def _mine(self, min_counts: list[int], scope: Scope) -> Mined:
-        whole = not (self.question.by or self.question.where)
-        item_counts = self.items["count"].to_numpy() if whole else None
+        item_counts = None if self.choice or self.levels else self.items["count"].to_numpy()
         with self.rooted() as baskets:
-            totals = self.roots["baskets"].to_numpy()
-            return mine(self.store, baskets, totals, np.array(min_counts), scope, item_counts)
-
-    def _codes(self, labels: tuple[str, ...]) -> tuple[int, ...]:
-        known = self.items["label"]
-        codes = tuple(pc.index(known, label).as_py() for label in labels)
-        if -1 in codes:
-            raise NotFoundError.among("item", labels[codes.index(-1)], known.to_pylist())
-        return codes
-
-    @property
-    def _by(self) -> Sql:
-        names = [name.casefold() for name in self.dataset.kept]
-        wanted = str(self.question.by).strip().casefold()
-        if wanted not in names:
-            raise NotFoundError(f"There is no column {self.question.by!r}. {self._kept_columns}")
-        return number(names.index(wanted) + 1)
-
-    @property
-    def _kept_columns(self) -> str:
-        kept = ", ".join(map(repr, self.dataset.kept)) or "none"
-        return f"The columns kept at load, by --keep and --time, are: {kept}."
+            return mine(self.store, baskets, self.totals, np.array(min_counts), scope, item_counts)

@@ -16,6 +16,12 @@ from sqlfim.store.steps import step
 
 #: A sample of this size costs less than the itemsets that a smaller one would make us list.
 CHEAP_SAMPLE = 100_000
+#: η falls by this factor at a time, and is judged by the sample that so many itemsets would need.
+TIGHTENING, MANY_ITEMSETS = 0.9, 1_000_000
+#: The first draw has this many times the baskets of the first look, which is usually enough.
+FIRST_DRAW = 3
+#: A look takes a little more than the last one showed to be needed, since T and K will move.
+LOOK_MARGIN = 1.01
 
 
 def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
@@ -24,7 +30,8 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
     first = rule.needs(1, 1)
     looks = store.arrow(step("sampling/iterations", run_id=run_id)).to_pylist()
     n = looks[-1]["needed"] if looks else first
-    with random_order(selection, sampling.seed, 3 * first, _last_code_needed(selection)) as order:
+    last = _last_code_needed(selection)
+    with random_order(selection, sampling.seed, FIRST_DRAW * first, last) as order:
         while True:
             require_fewer(n, selection)
             mined = mine(store, order.baskets(0, n), n, floor(n * rule.low), selection.scope)
@@ -36,7 +43,7 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
             counts = mined.itemsets["count"].to_numpy()
             found = len(counts), int((counts <= ceil(n * rule.high)).sum())
             done = rule.holds(n, *found)
-            needed = n if done else ceil(1.01 * max(n, rule.needs(*found)))
+            needed = n if done else ceil(LOOK_MARGIN * max(n, rule.needs(*found)))
             if not looks or looks[-1]["sample_size"] < n:  # a resumed run repeats its last look
                 look = {"iteration": len(looks) + 1, "sample_size": n, "needed": needed}
                 looks.append(look | {"itemsets": found[0], "borderline": found[1]})
@@ -44,13 +51,13 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
                 store.run(step("sampling/log_iterations", run_id=run_id, iterations=rows))
             if done:
                 reported = mined.itemsets.filter(counts >= n * rule.cut)
-                return Answer(reported, n, facts={"tolerance": rule.tolerance})
+                return order.answer(reported, n, tolerance=rule.tolerance)
             n = needed
 
 
 def _last_code_needed(selection: Selection) -> int:
     """Past this code, the stored counts show that no item is frequent."""
-    if selection.dataset.link:  # its items' counts are not kept
+    if selection.dataset.link or selection.levels:  # their counts are not stored
         return LAST_CODE
     least = least_count(selection.support, selection.baskets)
     return int(np.flatnonzero(selection.items["count"].to_numpy() >= least).max(initial=0))
@@ -63,11 +70,11 @@ def rule_for(selection: Selection, sampling: Sampling) -> Rule:
     lowered for as long as the sample stays cheap, and a small part of the data and of the LT bound.
     """
     epsilon = float(sampling.epsilon)
-    items = selection.dataset.items
+    items = selection.item_count
     rule = Rule(float(selection.support), epsilon, float(sampling.delta), epsilon, items)
     cheap = min(CHEAP_SAMPLE, selection.baskets / 10, lt_bound(selection, sampling) / 10)
     while True:
-        tighter = replace(rule, tolerance=0.9 * rule.tolerance)
-        if tighter.to_bound_supports(itemsets=1_000_000) > cheap:
+        tighter = replace(rule, tolerance=TIGHTENING * rule.tolerance)
+        if tighter.to_bound_supports(MANY_ITEMSETS) > cheap:
             return rule
         rule = tighter

@@ -22,8 +22,11 @@ def sample(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
 
 
 def _sampled(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
-    if selection.support >= 1:
+    if float(selection.support) >= 1:
         raise SamplingFutileError("no sample can show a support of 100%")
+    allowed_error = sampling.epsilon * selection.support * selection.baskets
+    if allowed_error < 1 and not sampling.sample_size:
+        raise SamplingFutileError("the error that --epsilon allows is less than one basket")
     if sampling.method == Method.vista:
         return vista(selection, sampling, run_id)
     if sampling.method == Method.relaxed:

@@ -13,7 +13,8 @@ def relaxed(selection: Selection, sampling: Sampling) -> Answer:
     n = sampling.sample_size or bound
     require_fewer(n, selection)
     min_count = least_count((1 - sampling.epsilon / 2) * selection.support, n)
-    with random_order(selection, sampling.seed, n + n // 50 + 1000) as order:
-        mined = mine(selection.store, order.baskets(0, n), n, min_count, selection.scope)
     proved = {"tolerance": float(sampling.epsilon)} if n >= bound else {}
-    return Answer(mined.complete(), n, facts=proved)
+    expected = n + n // 50 + 1000  # so much more than n that one draw is nearly always enough
+    with random_order(selection, sampling.seed, expected) as order:
+        mined = mine(selection.store, order.baskets(0, n), n, min_count, selection.scope)
+        return order.answer(mined.complete(), n, **proved)

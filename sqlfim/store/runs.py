@@ -5,9 +5,12 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from sqlfim.errors import ConflictError, NotFoundError
+from sqlfim.kinds import whole_number
+from sqlfim.parameters import Question, Sampling
 from sqlfim.store.catalog import Record
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.store import Store
+from sqlfim.words import plural
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,15 @@ class RunRecord(Record):
     note: str | None = None
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
     seconds: float | None = None
+    dataset_version: int = 0
+    dataset_annotations: int = 0
+    #: Of the baskets that `where` and `by` chose: see `sqlfim.mining.choice`.
+    fingerprint: str | None = None
 
     @classmethod
     def find(cls, store: Store, run_id: int | None, status: str = "finished") -> Self:
         """The run with that id, whatever its status, or else the latest with `status`."""
+        run_id = None if run_id is None else whole_number(run_id, "--run", 0)
         found = cls.all(store, status=status) if run_id is None else cls.all(store, run_id=run_id)
         if found:
             return found[-1]
@@ -48,20 +56,50 @@ class RunRecord(Record):
         raise NotFoundError(f"There is no {missing}: `sqlfim info` lists runs and streams.")
 
     @property
+    def question(self) -> Question:
+        return Question.of(**self.settings["question"])
+
+    @property
+    def sampling(self) -> Sampling | None:
+        """How it was asked to sample, even if it was then mined exactly."""
+        return Sampling.of(**self.settings["sampling"]) if "sampling" in self.settings else None
+
+    @property
     def why_unfinished(self) -> str:
         """For a run with no result: what became of it, and what to do."""
-        advice = self.note or f"`sqlfim resume --run {self.run_id}` finishes it."
+        resumable = f"`sqlfim resume --run {self.run_id}` finishes it."
+        advice = self.note if self.status == "failed" else resumable
         return f"Run {self.run_id} is {self.status}. {advice}"
+
+    def why_skipped(self, baskets: int) -> str:
+        """Why it has no result for a segment of so many baskets, and what to do."""
+        question = self.question
+        if baskets < (question.min_baskets or 0):
+            return (
+                f"It has {plural(baskets, 'basket')}, and --min-baskets was "
+                f"{question.min_baskets:,}. Mine again with a lower one, or with --where."
+            )
+        return (
+            f"With it, the run would have had more than {question.max_itemsets:,} itemsets. Mine "
+            "it with --where, and a higher threshold or a --max-size."
+        )
+
+    def was_mined_from(self, dataset: Dataset) -> bool:
+        """Whether the dataset is as it was when the run began, in all that the run depends on."""
+        then = self.dataset_id, self.dataset_version, self.dataset_baskets
+        same_categories = dataset.annotations == self.dataset_annotations
+        return then == (dataset.dataset_id, dataset.version, dataset.baskets) and (
+            same_categories or not self.question.level
+        )
 
     def unchanged_dataset(self, store: Store, purpose: str) -> Dataset:
         """Its dataset, as it was when the run began. `purpose` completes "so it cannot be ..."."""
-        same = Dataset.all(store, dataset_id=self.dataset_id, baskets=self.dataset_baskets)
-        if not same:
-            raise ConflictError(
-                f"The dataset {self.dataset!r} has changed since run {self.run_id} began, "
-                f"so the run cannot be {purpose}. Mine it again."
-            )
-        return same[0]
+        for dataset in filter(self.was_mined_from, Dataset.all(store, dataset_id=self.dataset_id)):
+            return dataset
+        raise ConflictError(
+            f"The dataset {self.dataset!r} has changed since run {self.run_id} began, "
+            f"so the run cannot be {purpose}. Mine it again."
+        )
 
     def drop(self, store: Store) -> None:
         self.delete(store, "roots", "itemsets", "candidates", "ballots", "iterations", "run_names")

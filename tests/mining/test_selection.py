@@ -50,7 +50,8 @@ def test_constraints_equal_filtering(db, shop):
 
 def test_segments_are_mined_against_their_own_totals(db, shop):
     _, baskets, regions, _ = shop
-    by_support, by_rank = db.mine(min_support="0.3%", by="Region"), db.mine(top_k=9, by="region")
+    by_support = db.mine(min_support="0.3%", by="Region", min_baskets=1)
+    by_rank = db.mine(top_k=9, by="region")
     for region in REGIONS:
         own = [basket for basket, at in zip(baskets, regions, strict=True) if at == region]
         condition = "segment IS NULL" if region is None else f"segment = $${region}$$"
@@ -64,7 +65,7 @@ def test_a_segment_past_the_limit_is_skipped(db):
     long = [f"i{item}" for item in range(30)]
     table = pa.table({"items": [long, long, ["a", "b"], ["a", "b"]], "shop": ["x", "x", "y", "y"]})
     db.load(table, name="shops", layout="list", item="items", keep="shop")
-    run = db.mine(min_support=0.5, by="shop")
+    run = db.mine(min_support=1, by="shop")
     assert run.segments().fetchall() == [("x", 2, 0, True), ("y", 2, 3, False)]
     assert "Skipped 1 of the segments ('x')" in run.summary()
 
@@ -72,12 +73,13 @@ def test_a_segment_past_the_limit_is_skipped(db):
 @pytest.mark.parametrize(
     "options", [{}, {"by": "region"}, {"method": "certified"}, {"only": "closed"}]
 )
-def test_a_condition_that_no_basket_passes(db, options):
+def test_a_condition_that_no_basket_passes_is_refused(db, options):
     table = pa.table({"items": [["a"]], "region": ["north"]})
     db.load(table, name="shop", layout="list", item="items", keep="region")
-    run = db.mine(min_support=0.5, where="region = 'south'", **options)
-    assert (run.baskets, run.itemsets().fetchall()) == (0, [])
-    assert "No basket passes --where" in run.summary()
+    earlier = db.mine(min_support=0.5)
+    with pytest.raises(sqlfim.ParameterError, match=r"No basket passes.*nearest values.*'north'"):
+        db.mine(min_support=0.5, where="region = 'North'", **options)
+    assert (db.run().id, len(db.info()["runs"])) == (earlier.id, 1)
 
 
 def test_top_k_is_not_refused_for_itemsets_that_it_would_drop(db):
@@ -90,7 +92,7 @@ def test_top_k_is_not_refused_for_itemsets_that_it_would_drop(db):
     [
         ({"include": "mlik"}, "Did you mean 'milk'"),
         ({"exclude": "BREAD"}, "Did you mean 'bread'"),
-        ({"by": "country"}, "no column 'country'"),
+        ({"by": "country"}, "--by failed.*country"),
         ({"where": "country = 1"}, "--where failed"),
         ({"where": "true); DROP TABLE sqlfim_store.baskets; --"}, "one SQL condition"),
         ({"include": "milk", "exclude": "milk"}, "both included and excluded"),

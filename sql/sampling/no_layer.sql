@@ -1,2 +1,0 @@
--- Yields nothing: what has been drawn before the first draw.
-SELECT NULL::BIGINT AS position WHERE false

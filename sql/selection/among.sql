@@ -1,0 +1,4 @@
+-- Yields the baskets at some positions.
+SELECT *
+FROM $rows
+SEMI JOIN $positions USING (position)

@@ -1,0 +1,3 @@
+-- Yields packed baskets without their kept columns, and with their values or else NULL.
+SELECT * EXCLUDE (kept, worth), $worth AS worth
+FROM $rows

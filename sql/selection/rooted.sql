@@ -1,0 +1,4 @@
+-- Yields the baskets at some positions, each with its root.
+SELECT root, head, tail, worth
+FROM $rows
+JOIN $positions USING (position)

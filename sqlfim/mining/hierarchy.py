@@ -1,0 +1,121 @@
+"""Baskets as `--level` sees them: with categories beside their items, or in place of them."""
+
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqlfim.errors import ConflictError, NotFoundError
+from sqlfim.packing import HEAD_BITS, Array, bits, flat, nested, spans
+from sqlfim.parameters import ITEM_LEVEL
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.expressions import column_meant
+from sqlfim.store.steps import step
+from sqlfim.store.store import Store
+
+#: The SQL types that `Hierarchy.recode` takes and gives.
+TAKES = ["UBIGINT", "INTEGER[]", "DOUBLE[]"]
+GIVES = "STRUCT(head UBIGINT, tail INTEGER[], worth DOUBLE[])"
+#: Stands for the code of a category where an item has none.
+_NONE = -1
+
+
+def levels_meant(store: Store, dataset: Dataset, typed: tuple[str, ...]) -> tuple[str, ...]:
+    """The levels that a user typed, as the dataset spells them."""
+    known = [ITEM_LEVEL, *dataset.levels(store)]
+
+    def meant(wanted: str) -> str:
+        if level := column_meant(wanted, known):
+            return level
+        raise NotFoundError(
+            f"There is no level {wanted!r}: {dataset.name!r} has {', '.join(map(repr, known))}. "
+            "`sqlfim annotate --category` adds one."
+        )
+
+    return tuple(sorted(set(map(meant, typed))))
+
+
+class Hierarchy:
+    """The items of some levels, with codes of their own."""
+
+    def __init__(self, store: Store, dataset: Dataset, levels: tuple[str, ...]) -> None:
+        found = store.arrow(
+            step(
+                "selection/level_items",
+                items=dataset.item_rows,
+                categories=dataset.category_rows,
+                levels=list(levels),
+            )
+        )
+        _require_distinct(found["label"])
+        codes = np.arange(len(found), dtype=np.int32)
+        #: (code, label, level, category, count). An item has no category, and a category no count.
+        self.items = found.drop_columns("members").add_column(0, "code", [codes])
+
+        sizes, members = flat(found["members"])
+        level = pc.index_in(found["level"], pa.array(levels)).to_numpy()
+        dataset_codes = store.value(step("store/count", rows=dataset.item_rows))
+        #: For each of the dataset's codes, its code at each level.
+        self._codes = np.full((dataset_codes, len(levels)), _NONE, np.int32)
+        self._codes[members, np.repeat(level, sizes)] = np.repeat(codes, sizes)
+
+    def with_ancestors(self) -> tuple[tuple[int, int], ...]:
+        """Each item or category, paired with each category that holds all of it."""
+        pairs = []
+        for lower, upper in permutations(self._codes.T, 2):
+            links = np.unique(np.column_stack([lower, upper])[lower != _NONE], axis=0)
+            child, parent = links.T
+            only_parent = np.bincount(child)[child] == 1
+            pairs += links[only_parent & (parent != _NONE)].tolist()
+        return tuple((child, parent) for child, parent in pairs)
+
+    def recode(self, head: pa.Array, tail: pa.Array, worth: pa.Array) -> pa.Array:
+        """Packed baskets, packed again in the new codes. A category is worth what its items are."""
+        sizes, old = _unpacked(head, tail)
+        new = self._codes[old]
+        entry, level = np.nonzero(new != _NONE)
+        # An entry's key orders it by basket, and then by code.
+        width = max(len(self.items), 1)
+        keys = np.repeat(np.arange(len(sizes)), sizes)[entry] * width + new[entry, level]
+        in_order = np.sort(keys)
+        distinct = in_order[np.diff(in_order, prepend=-1) > 0]
+        basket, code = np.divmod(distinct, width)
+
+        heads = np.zeros(len(sizes), np.uint64)
+        np.add.at(heads, basket, bits(code))
+        in_tail = code >= HEAD_BITS
+        tail_sizes = np.bincount(basket[in_tail], minlength=len(sizes))
+        tails = nested(tail_sizes, code[in_tail].astype(np.int32))
+        worths = pa.nulls(len(sizes), pa.list_(pa.float64()))
+        worth_sizes, amounts = flat(worth)
+        if len(amounts):
+            # A basket may have no values, and an item's value may be blank: both count as 0.
+            each = np.zeros(len(old))
+            each[np.repeat(worth_sizes > 0, sizes)] = np.nan_to_num(amounts)
+            sums = np.bincount(distinct.searchsorted(keys), each[entry], len(distinct))
+            worths = nested(np.bincount(basket, minlength=len(sizes)), sums.astype(np.float64))
+        return pa.StructArray.from_arrays([heads, tails, worths], ["head", "tail", "worth"])
+
+
+def _unpacked(head: pa.Array, tail: pa.Array) -> tuple[Array, Array]:
+    """The sizes of some packed baskets, and their rising codes end to end."""
+    heads = np.ascontiguousarray(head, "<u8")
+    held = np.unpackbits(heads.view(np.uint8), bitorder="little").view(bool)
+    tail_sizes, tail_codes = flat(tail)
+    sizes = np.bitwise_count(heads).astype(np.int64) + tail_sizes
+    in_tail = np.zeros(sizes.sum(), bool)
+    in_tail[spans(np.cumsum(sizes) - tail_sizes, tail_sizes)] = True
+    codes = np.empty(len(in_tail), np.int32)
+    codes[in_tail], codes[~in_tail] = tail_codes, np.flatnonzero(held) % HEAD_BITS
+    return sizes, codes
+
+
+def _require_distinct(labels: pa.ChunkedArray) -> None:
+    if pc.count_distinct(labels).as_py() < len(labels):
+        ((twice, _),) = Counter(labels.to_pylist()).most_common(1)
+        raise ConflictError(
+            f"{twice!r} is a label at two of these levels. Mine them one at a time, or annotate "
+            "from a column with another name."
+        )
