@@ -12,10 +12,31 @@ CREATE OR REPLACE MACRO sqlfim_store.conviction(xy, x, y, n) AS
 CREATE OR REPLACE MACRO sqlfim_store.zhangs_metric(xy, x, y, n) AS
     (xy * n - x * y) / greatest(xy * (n - x), x * (y - xy), 1);
 CREATE OR REPLACE MACRO sqlfim_store.jaccard(xy, x, y, n) AS xy / (x + y - xy);
-CREATE OR REPLACE MACRO sqlfim_store.certainty(xy, x, y, n) AS (xy * n - x * y) / greatest(x * (n - y), 1);
+CREATE OR REPLACE MACRO sqlfim_store.certainty(xy, x, y, n) AS
+    (xy * n - x * y) / greatest(x * (n - y), 1);
 CREATE OR REPLACE MACRO sqlfim_store.kulczynski(xy, x, y, n) AS (xy / x + xy / y) / 2;
 CREATE OR REPLACE MACRO sqlfim_store.cosine(xy, x, y, n) AS xy / sqrt(x * y);
 CREATE OR REPLACE MACRO sqlfim_store.imbalance_ratio(xy, x, y, n) AS abs(x - y) / (x + y - xy);
+
+-- A certified run proves each support to within a relative `tolerance`, which bounds the count that
+-- a flawless sample would have had. The tolerance is 0 for an exact run, and NULL with no proof.
+CREATE OR REPLACE MACRO sqlfim_store.fewest(observed, tolerance) AS observed / (1 + tolerance);
+CREATE OR REPLACE MACRO sqlfim_store.most(observed, n, tolerance) AS
+    least(observed / (1 - tolerance), n);
+
+-- The bounds on a ratio take each count at its worst. Both sides together are never more frequent
+-- than either, so confidence is at most 1, and lift at most 1 over the support of either side.
+CREATE OR REPLACE MACRO sqlfim_store.confidence_low(xy, x, y, n, tolerance) AS
+    sqlfim_store.fewest(xy, tolerance) / sqlfim_store.most(x, n, tolerance);
+CREATE OR REPLACE MACRO sqlfim_store.confidence_high(xy, x, y, n, tolerance) AS
+    least(sqlfim_store.most(xy, n, tolerance), sqlfim_store.fewest(x, tolerance))
+    / sqlfim_store.fewest(x, tolerance);
+CREATE OR REPLACE MACRO sqlfim_store.lift_low(xy, x, y, n, tolerance) AS
+    (sqlfim_store.fewest(xy, tolerance) * n)
+    / (sqlfim_store.most(x, n, tolerance) * sqlfim_store.most(y, n, tolerance));
+CREATE OR REPLACE MACRO sqlfim_store.lift_high(xy, x, y, n, tolerance) AS
+    (least(sqlfim_store.most(xy, n, tolerance), sqlfim_store.fewest(least(x, y), tolerance)) * n)
+    / (sqlfim_store.fewest(x, tolerance) * sqlfim_store.fewest(y, tolerance));
 
 -- The p-value is that of Fisher's one-sided test, by the saddlepoint formula: its exact sum can run
 -- to thousands of terms a rule.
@@ -72,18 +93,20 @@ WITH chosen AS NOT MATERIALIZED (
     FROM sqlfim_store.itemsets WHERE run_id >= first_run
 ),
 splits AS (
-    SELECT run_id, root, items, observed, unnest(items) AS item
+    SELECT run_id, root, items, observed, value, unnest(items) AS item
     FROM chosen
     WHERE len(items) > 1
 ),
 sides AS (
-    SELECT run_id, root, observed,
+    SELECT run_id, root, observed, value,
            list_filter(items, lambda other: other <> item) AS antecedent, [item] AS consequent
     FROM splits
 ),
 counted AS (
     SELECT w.run_id, s.segment, w.antecedent, w.consequent,
-           round(w.observed * (s.baskets / s.counted))::BIGINT AS count,
+           NULL::VARCHAR[] AS antecedent_names, NULL::VARCHAR[] AS consequent_names, r.tolerance,
+           round(w.observed * (s.baskets::DOUBLE / s.counted))::BIGINT AS count,
+           w.value * (s.baskets::DOUBLE / s.counted) AS value,
            w.observed::DOUBLE AS xy, a.observed::DOUBLE AS x, c.observed::DOUBLE AS y,
            s.counted::DOUBLE AS n
     FROM sides AS w
@@ -109,7 +132,13 @@ SELECT run_id, segment, antecedent, consequent, count,
        sqlfim_store.kulczynski(xy, x, y, n) AS kulczynski,
        sqlfim_store.cosine(xy, x, y, n) AS cosine,
        sqlfim_store.imbalance_ratio(xy, x, y, n) AS imbalance_ratio,
-       sqlfim_store.p_value(xy, x, y, n) AS p_value
+       sqlfim_store.p_value(xy, x, y, n) AS p_value,
+       value,
+       sqlfim_store.confidence_low(xy, x, y, n, tolerance) AS confidence_low,
+       sqlfim_store.confidence_high(xy, x, y, n, tolerance) AS confidence_high,
+       sqlfim_store.lift_low(xy, x, y, n, tolerance) AS lift_low,
+       sqlfim_store.lift_high(xy, x, y, n, tolerance) AS lift_high,
+       antecedent_names, consequent_names
 FROM counted;
 
 CREATE OR REPLACE VIEW sqlfim.rules AS

@@ -1,5 +1,5 @@
--- Yields the wanted itemsets, the most frequent first.
+-- Yields the wanted itemsets of a listing, the highest first by one column and then by frequency.
 SELECT * EXCLUDE (root)
 FROM $listing
 WHERE $wanted
-ORDER BY $frequency DESC, root, size, items
+ORDER BY $sort DESC, $frequency DESC, root, size, items

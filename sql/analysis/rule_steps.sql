@@ -1,7 +1,7 @@
 -- Yields the confident rules with one item on the right, as steps from an itemset to a subset.
--- Confidence only falls as items cross over, so every confident rule is a path of such steps.
+-- The items after the one that crosses stay on the left for good, so they must not be too many.
 WITH shortened AS (
-    SELECT id AS source, root, $most AS most,
+    SELECT id AS source, root, $ceiling AS ceiling, len(items) AS size,
            unnest(items) AS item, unnest(range(len(items)))::TINYINT AS position,
            xor(key, unnest(hashes)) AS key
     FROM $keyed
@@ -10,4 +10,6 @@ WITH shortened AS (
 SELECT source, position, id AS target, observed
 FROM shortened
 JOIN $keyed USING (root, key)
-WHERE observed <= most AND NOT list_contains($antecedent::VARCHAR[], item)
+WHERE observed <= ceiling
+  AND NOT list_contains($antecedent::VARCHAR[], item)
+  AND size - 1 - position <= $max_antecedent

@@ -1,22 +1,29 @@
 -- Yields the rules that no simpler one matches or beats: one with the same consequent, and without
--- some items of the antecedent. The removals to try are a list of keys, made from its hashes.
+-- some items of the antecedent. It tries removing each item, or else every subset of them.
 WITH sides AS (
-    SELECT r.*, a.hashes, a.key AS antecedent_key, w.key AS whole_key
+    SELECT r.*, a.hashes, a.key AS antecedent_key, i.key AS itemset_key
     FROM $rules AS r
     JOIN $keyed AS a ON a.id = r.antecedent
-    JOIN $keyed AS w ON w.id = r.whole
+    JOIN $keyed AS i ON i.id = r.itemset
     WHERE len(a.hashes) > 1
 ),
-simpler AS (
-    SELECT whole, antecedent, root, xy, x, antecedent_key, whole_key, unnest($removals) AS removed
+removals AS (
+    -- The bits of a number choose a subset, whose key is the XOR of the hashes chosen.
+    SELECT itemset, antecedent, root, xy, x, antecedent_key, itemset_key,
+           unnest(CASE WHEN NOT $every_subset THEN hashes ELSE list_transform(
+               range(1, (1::BIGINT << len(hashes)) - 1),
+               lambda bits: list_aggregate(
+                   list_filter(hashes, lambda _, place: (bits >> (place - 1)) & 1 = 1), 'bit_xor'
+               )
+           ) END) AS removed
     FROM sides
 ),
 beaten AS (
-    SELECT whole, antecedent
-    FROM simpler AS r
+    SELECT itemset, antecedent
+    FROM removals AS r
     JOIN $keyed AS a ON a.root = r.root AND a.key = xor(antecedent_key, removed)
-    JOIN $keyed AS w ON w.root = r.root AND w.key = xor(whole_key, removed)
-    WHERE w.observed::HUGEINT * x::BIGINT >= xy::BIGINT::HUGEINT * a.observed
+    JOIN $keyed AS i ON i.root = r.root AND i.key = xor(itemset_key, removed)
+    WHERE i.observed::HUGEINT * x::BIGINT >= xy::BIGINT::HUGEINT * a.observed
 )
 FROM $rules
-ANTI JOIN beaten USING (whole, antecedent)
+ANTI JOIN beaten USING (itemset, antecedent)

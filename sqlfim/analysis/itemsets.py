@@ -3,43 +3,52 @@
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from sqlfim.analysis.family import Family, keyed
-from sqlfim.analysis.result import detached
+from sqlfim.analysis.questions import ItemsetOrder, ItemsetQuestion
+from sqlfim.analysis.result import Result, result
 from sqlfim.errors import ConflictError, ParameterError, SqlfimError
 from sqlfim.mining.condensed import condense
 from sqlfim.parameters import Only
-from sqlfim.store.steps import Sql, compose, joined, number, step
+from sqlfim.store.steps import Sql, compose, joined, step
 
 if TYPE_CHECKING:
     import pandas as pd
 
+#: The condition that each of these options sets, if it is given.
+_FILTERS = {
+    "min_size": "size >= $given",
+    "max_size": "size <= $given",
+    "contains": "list_has_all(items, $given)",
+    "contains_any": "list_has_any(items, $given)",
+}
 
-def itemsets(
-    family: Family,
-    kind: str | None = None,
-    contains: tuple[str, ...] = (),
-    sizes: tuple[int | None, int | None] = (None, None),
-    segment: str | None = None,
-) -> DuckDBPyRelation:
-    """The filters apply last, so `kind` always refers to the whole family."""
-    family.check_items(contains)
-    listing = family.within(family.listing, segment)
-    wanted = [compose("size >= $least", least=number(sizes[0] or 1))]
-    if sizes[1]:
-        wanted.append(compose("size <= $most", most=number(sizes[1])))
-    if contains:
-        wanted.append(compose("list_has_all(items, $items)", items=list(contains)))
+
+def itemsets(family: Family, segment: str | None = None) -> Result:
+    return itemsets_of(family, ItemsetQuestion(segment))
+
+
+def itemsets_of(family: Family, question: ItemsetQuestion, limit: int | None = None) -> Result:
+    """The filters apply last, so closed, maximal and generators refer to the whole family."""
+    question = family.in_labels(question)
+    family.check_sort(question.sort)
+    listing = family.within(family.listing, question.segment)
+    kind = question.kind
+    filters = [
+        compose(condition, given=list(given) if isinstance(given, tuple) else given)
+        for name, condition in _FILTERS.items()
+        if (given := getattr(question, name))
+    ]
+    # Estimated counts are out of windows of different sizes, so only their supports compare.
+    frequency = ItemsetOrder.support if family.estimated else ItemsetOrder.count
     query = step(
         "analysis/itemsets",
         listing=listing if kind in (None, family.only) else _condensed(family, listing, str(kind)),
-        wanted=joined(" AND ", wanted),
-        frequency=Sql("support" if family.estimated else "count"),
+        wanted=joined(" AND ", [Sql("true"), *filters]),
+        sort=Sql(frequency if question.sort == ItemsetOrder.count else question.sort),
+        frequency=Sql(frequency),
     )
-    if query.tables:
-        return detached(family.store, family.store.arrow(query))
-    return family.store.relation(query)
+    return result(family.store, query, limit=limit)
 
 
 def for_mlxtend(family: Family, segment: str | None) -> "pd.DataFrame":
@@ -66,8 +75,11 @@ def _condensed(family: Family, listing: Sql, kind: str) -> pa.Table:
                 f"--{kind} needs itemsets that this run did not keep: mine without --only."
             )
     if kind != "generators":
-        itemsets = step("analysis/as_codes", listing=listing)
-        return condense(store, itemsets, Only(kind)).drop_columns("codes")
-    with keyed(store, family.stored_counts()) as (table, _):
-        fixed = list(family.included)
-        return store.arrow(step("analysis/generators", keyed=table, listing=listing, fixed=fixed))
+        # The miner's step knows an itemset as `codes`, and takes labels just as well.
+        rows = compose("(SELECT *, items AS codes FROM $listing)", listing=listing)
+        return condense(store, rows, Only(kind)).drop_columns("codes")
+    with keyed(store, family.stored_counts()) as itemsets:
+        included = list(family.included)
+        return store.arrow(
+            step("analysis/generators", keyed=itemsets.table, listing=listing, included=included)
+        )

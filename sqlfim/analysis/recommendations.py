@@ -1,103 +1,98 @@
 """Items to offer for a basket, each with the best rule behind it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from os import PathLike
-from typing import Any
+from contextlib import ExitStack
+from dataclasses import fields
 
-import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
+import pyarrow.compute as pc
 
+from sqlfim.analysis.carts import Carts
 from sqlfim.analysis.family import Family
-from sqlfim.analysis.questions import RuleQuestion
-from sqlfim.analysis.rules import found, presented
-from sqlfim.ingest.labels import as_text, label, one_array
-from sqlfim.ingest.options import ReadOptions
-from sqlfim.ingest.reading import read
-from sqlfim.store.steps import Sql, step
-
-_UNLIMITED = 2**62
-Speller = Callable[[pa.Array], pa.Array]
+from sqlfim.analysis.questions import FILLED_LENGTH, RecommendQuestion, RuleQuestion, RuleStrength
+from sqlfim.analysis.result import Result, result
+from sqlfim.analysis.rule_search import UNLIMITED, searched
+from sqlfim.analysis.rules import how_to_find_rules, lesser_measures, measured, with_sides
+from sqlfim.kinds import whole_number
+from sqlfim.store.steps import Sql, number, step
+from sqlfim.store.store import Store
+from sqlfim.words import plural
 
 
 def recommend(
-    family: Family,
-    source: Any,
-    options: dict[str, Any],
-    question: RuleQuestion,
-    segment: str | None,
-    limit: int | None,
-) -> DuckDBPyRelation:
-    """For one basket, or for each in a source. Among many, an unknown item is passed over."""
-    store, counts = family.store, family.within(family.counts(), segment)
-    spelled = _speller(family)
-    columns = "rank, consequent[1] AS item, antecedent"
-    if options or (basket := _one_basket(source)) is None:
-        baskets = _gathered(read(store, source, ReadOptions.of(**options)), spelled)
-        columns = f"name AS basket, {columns}"
-    else:
-        baskets = _gathered(
-            [pa.table({"items": pa.array([basket], pa.list_(pa.string()))})], spelled
-        )
-        family.check_items(basket := baskets["items"][0].as_py())
-        counts = step("analysis/near_basket", counts=counts, basket=basket)
-    # There are no more such rules than entries in the itemsets, which have a limit of their own.
-    question = replace(question, max_consequent=1, max_rules=_UNLIMITED)
-    with found(family, counts, question) as (itemsets, rules), store.scratch(rules) as table:
-        query = step(
-            "analysis/recommendations",
+    family: Family, carts: Carts, question: RecommendQuestion, limit: int | None = None
+) -> Result:
+    """For each cart and each segment, the `limit` best items that the cart lacks."""
+    store = family.store
+    usual_length = FILLED_LENGTH if question.fill else UNLIMITED
+    length = usual_length if limit is None else min(whole_number(limit, "--limit", 0), UNLIMITED)
+    counts = family.within(family.counts(), question.segment)
+    if carts.count == 1:
+        counts = step("analysis/near_cart", counts=counts, cart=carts.entries["item"].to_pylist())
+    with searched(family, counts, _rules_behind(question)) as (itemsets, rules):
+        offers = step(
+            "analysis/offers",
             keyed=itemsets,
-            rules=table,
-            baskets=baskets,
+            rules=rules,
+            roots=family.roots,
             rank=Sql(question.sort.best_first),
-            limit=_UNLIMITED if limit is None else limit,
+            fill=question.fill,
         )
-        rows = store.arrow(query)
-        rows = rows.append_column("name", baskets["name"].take(rows["basket"]))
-        return presented(family, itemsets, rows, columns)
+        rows = with_sides(family, itemsets, _chosen(store, itemsets, offers, carts, length))
+
+    before = "rank, consequent[1] AS item, coalesce(antecedent, []) AS antecedent"
+    after = "consequent_names[1] AS name, antecedent_names"
+    if carts.ids is not None:
+        rows = rows.append_column("basket", [carts.ids.take(rows["cart"])])
+        before = f"basket, {before}"
+    if question.fill:
+        after += ", best_seller"
+    served = pc.count_distinct(rows["cart"].filter(pc.invert(rows["best_seller"]))).as_py()
+    summary = _summary(family, carts, served, question) if length else ""
+    hidden = lesser_measures(question.sort) | ({"value"} - {question.sort})
+    return result(store, measured(family, rows, before, after), summary, hidden=hidden)
 
 
-def _speller(family: Family) -> Speller:
-    """What gives labels in the case that the data has them, if it was loaded with --fold-case."""
-    if not family.folds_case():
-        return as_text
-    known = {item.casefold(): item for item in family.known_items() or ()}
+def _chosen(store: Store, itemsets: Sql, offers: Sql, carts: Carts, length: int) -> pa.Table:
+    """Each cart's best offers.
 
-    def spelled(labels: pa.Array) -> pa.Array:
-        coded = as_text(labels).dictionary_encode()
-        stored = [known.get(item.casefold(), item) for item in coded.dictionary.to_pylist()]
-        return pa.array(stored, pa.string()).take(coded.indices)
+    A cart can match thousands of rules, and needs only a few. So a draft is made from the first
+    offers of each antecedent, and then only the offers that could improve on it are read.
+    """
+    known: dict[str, object] = {
+        "keyed": itemsets,
+        "entries": carts.entries,
+        "carts": number(carts.count),
+        "length": number(length),
+    }
+    with ExitStack() as scratch_tables:
 
-    return spelled
+        def table(query: Sql) -> Sql:
+            return scratch_tables.enter_context(store.scratch(query))
 
-
-def _gathered(chunks: Iterable[pa.Table], spelled: Speller) -> pa.Table:
-    """(id, items, name): the labels as they are stored, and each basket's own id or its number."""
-    lists, names = [], []
-    for chunk in chunks:
-        items = one_array(chunk["items"])
-        lists.append(pa.LargeListArray.from_arrays(items.offsets, spelled(items.values)))
-        if "basket" in chunk.column_names:
-            names.append(as_text(chunk["basket"]))
-    items = pa.chunked_array(lists, pa.large_list(pa.string()))
-    ids = np.arange(len(items))
-    named = pa.chunked_array(names or [pa.array(ids + 1).cast(pa.string())])
-    return pa.table({"id": ids, "items": items, "name": named})
-
-
-def _one_basket(items: Any) -> list[str] | None:
-    """The labels of a single basket, or None if `items` is a source of many."""
-    if isinstance(items, str | int):
-        items = [items]
-    elif getattr(items, "ndim", None) == 1 or isinstance(items, set | frozenset):
-        items = list(items)
-    if not isinstance(items, list | tuple):
-        return None
-    if any(isinstance(item, PathLike) or _is_collection(item) for item in items):
-        return None
-    return list(filter(None, map(label, items)))
+        known["offers"] = table(offers)
+        known["cart_items"] = table(step("analysis/cart_items", **known))
+        matches = step("analysis/cart_matches", **known)
+        if length < UNLIMITED:
+            matches = table(matches)
+            draft = step("analysis/best_offers", matches=matches, depth=number(length), **known)
+            matches = step("analysis/promising_matches", matches=matches, draft=draft, **known)
+        chosen = step("analysis/best_offers", matches=matches, depth=number(UNLIMITED), **known)
+        return store.arrow(step("analysis/recommendations", chosen=chosen, **known))
 
 
-def _is_collection(value: object) -> bool:
-    return hasattr(value, "__iter__") and not isinstance(value, str | bytes)
+def _rules_behind(question: RecommendQuestion) -> RuleQuestion:
+    strength = {each.name: getattr(question, each.name) for each in fields(RuleStrength)}
+    # There are no more such rules than entries in the itemsets, which have a limit of their own.
+    return RuleQuestion(**strength, max_consequent=1, max_rules=UNLIMITED)
+
+
+def _summary(family: Family, carts: Carts, served: int, question: RecommendQuestion) -> str:
+    """What to say of the carts that no rule applies to, if there are any."""
+    if served == carts.count:
+        return ""
+    unserved = f"{carts.count - served:,} of {plural(carts.count, 'basket')}"
+    which = f"No rule applies to {'this basket' if carts.ids is None else unserved}"
+    if question.fill:
+        return f"{which}, so best sellers stand in."
+    advice = how_to_find_rules(family, question) + " " if len(carts.entries) else ""
+    return f"{which}. {advice}--fill offers best sellers."

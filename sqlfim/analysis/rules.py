@@ -1,135 +1,94 @@
-"""Association rules: found as integers, and given their labels and measures only at the end."""
+"""Association rules as users see them, with labels, names and measures."""
 
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from fractions import Fraction
-from functools import partial
 
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from sqlfim.analysis.family import Family, keyed
-from sqlfim.analysis.questions import Measure, RuleQuestion
-from sqlfim.analysis.result import detached
-from sqlfim.errors import LimitError
-from sqlfim.store.steps import Sql, compose, joined, number, step
-from sqlfim.store.store import Store
+from sqlfim.analysis.family import Family
+from sqlfim.analysis.names import named, names_column
+from sqlfim.analysis.questions import Measure, RuleQuestion, RuleStrength
+from sqlfim.analysis.result import Result, detached, result
+from sqlfim.analysis.rule_search import searched
+from sqlfim.options import flag
+from sqlfim.store.steps import Sql, compose, step
+from sqlfim.words import percent, plural
+
+#: Each is a macro in the file, of the same name.
+BOUNDS = ("confidence_low", "confidence_high", "lift_low", "lift_high")
+#: The measures that a table has room for, beside those that were asked about.
+_MAIN_MEASURES = ("count", "support", "confidence", "lift", "value")
+_SIDES = ("antecedent", "consequent")
+#: The options that leave no rule out.
+_NO_FILTERS = ("segment", "sort", "alpha", "max_rules", "fill")
 
 
-def rules(family: Family, question: RuleQuestion, segment: str | None = None) -> DuckDBPyRelation:
+def rules(family: Family, question: RuleQuestion, limit: int | None = None) -> Result:
     """The rules of the family that answer the question, the best first."""
-    family.check_items(question.antecedent + question.consequent)
-    return rules_of(family, family.within(family.counts(), segment), question)
+    question = family.in_labels(question)
+    rows = rules_of(family, family.within(family.counts(), question.segment), question)
+    if total := len(rows):
+        least = percent(float(question.min_confidence))
+        summary = f"{plural(total, 'rule')} at confidence {least} or more."
+    else:
+        summary = f"There is no such rule. {how_to_find_rules(family, question)}"
+    tested = [Measure.p_value] if question.significant or question.productive else []
+    hidden = lesser_measures(question.sort, *tested)
+    return result(family.store, rows, summary, hidden=hidden, limit=limit)
 
 
 def rules_of(family: Family, counts: Sql, question: RuleQuestion) -> DuckDBPyRelation:
-    """The same, from a part of the family's `counts` that holds its own subsets."""
-    with found(family, counts, question) as (itemsets, rows):
-        ranked = step("analysis/ranked_rules", rules=rows, rank=Sql(question.sort.best_first))
-        return presented(family, itemsets, family.store.arrow(ranked), "antecedent, consequent")
+    """The rules of a part of the family's `counts` that holds its own subsets."""
+    with searched(family, counts, question) as (itemsets, found):
+        ranked = step("analysis/ranked_rules", rules=found, rank=Sql(question.sort.best_first))
+        rows = with_sides(family, itemsets, family.store.arrow(ranked))
+    return measured(family, rows, ", ".join(_SIDES), ", ".join(map(names_column, _SIDES)))
 
 
-@contextmanager
-def found(family: Family, counts: Sql, question: RuleQuestion) -> Iterator[tuple[Sql, Sql]]:
-    """The keyed itemsets, and their rules, as `rule_counts.sql` yields them."""
-    store = family.store
-    if question.significant or question.sort == Measure.p_value:
-        family.check_counted("A test of significance")
-    with ExitStack() as stack:
-        itemsets, salt = stack.enter_context(keyed(store, counts))
-        levels = _confident(store, stack, itemsets, salt, question)
-        rows = step(
-            "analysis/rule_counts",
-            rules=joined(" UNION ALL ", (compose("FROM $level", level=level) for level in levels)),
-            keyed=itemsets,
-            roots=family.roots,
-            wanted=_conditions(family, question),
-        )
-        if question.non_redundant:
-            # Trying one item at a time leaves few rules, for which every subset can be tried.
-            for removals in (Sql("hashes"), step("analysis/proper_subsets")):
-                table = stack.enter_context(store.scratch(rows))
-                rows = step("analysis/unbeaten", rules=table, keyed=itemsets, removals=removals)
-        yield itemsets, rows
-
-
-def presented(family: Family, itemsets: Sql, rows: pa.Table, columns: str) -> DuckDBPyRelation:
-    """Rules in their order, with the name of their root, the given `columns` and every measure."""
-    items = family.store.arrow(step("analysis/keyed_items", keyed=itemsets))["items"]
-    items = items.cast(pa.large_list(pa.large_string())).combine_chunks()
-    items = pa.LargeListArray.from_arrays(items.offsets, items.values.dictionary_encode())
-    sides = ["antecedent", "consequent"]
+def with_sides(family: Family, itemsets: Sql, rules: pa.Table) -> pa.Table:
+    """The rules with labels in place of their sides' ids, and with the names of both sides."""
+    by_id = compose("SELECT items FROM $itemsets ORDER BY id", itemsets=itemsets)
+    labels = family.store.arrow(by_id)["items"]
+    labels = labels.cast(pa.large_list(pa.large_string())).combine_chunks()
+    # With each label held once, a million rules copy only integers.
+    labels = pa.LargeListArray.from_arrays(labels.offsets, labels.values.dictionary_encode())
+    names = named(labels, family.names)
     with ThreadPoolExecutor() as pool:
-        labels = pool.map(items.take, [rows[side] for side in sides])
-        named = {
-            name: family.roots[name].take(rows["root"]) for name in family.roots.column_names[2:]
-        }
-        table = pa.table(
-            dict(zip(rows.column_names, rows.columns, strict=True))
-            | dict(zip(sides, labels, strict=True))
-            | named
-        )
-    measures = {measure: measure.sql for measure in Measure}
+        taken = {side: pool.submit(labels.take, rules[side]) for side in _SIDES}
+        taken |= {names_column(side): pool.submit(names.take, rules[side]) for side in _SIDES}
+    columns = dict(zip(rules.column_names, rules.columns, strict=True))
+    return pa.table(columns | {name: column.result() for name, column in taken.items()})
+
+
+def measured(family: Family, rules: pa.Table, before: str, after: str) -> DuckDBPyRelation:
+    """Rules with the name of their root and all their measures, between further columns."""
+    root_names = family.roots.drop_columns(["root", "counted"])
+    for name in root_names.column_names:
+        rules = rules.append_column(name, root_names[name].take(rules["root"]))
+    formulas: dict[str, str] = {measure: measure.sql for measure in Measure}
     if family.estimated:
-        measures[Measure.p_value] = "NULL::DOUBLE"
-    selected = [*named, columns, *(f"{value} AS {name}" for name, value in measures.items())]
-    return detached(family.store, table, ", ".join(selected))
+        formulas[Measure.p_value] = "NULL::DOUBLE"
+    tolerance = "NULL" if family.tolerance is None else repr(family.tolerance)
+    for bound in BOUNDS:
+        formulas[bound] = f"sqlfim_store.{bound}(xy, x, y, n, {tolerance}::DOUBLE)"
+    measures = (f"{formula} AS {name}" for name, formula in formulas.items())
+    columns = [*root_names.column_names, before, *measures, after]
+    return detached(family.store, rules, ", ".join(columns))
 
 
-def _confident(
-    store: Store, stack: ExitStack, itemsets: Sql, salt: str, question: RuleQuestion
-) -> list[Sql]:
-    """Tables of the confident rules, one for each size of consequent."""
-    least = _bounded(question.min_confidence) or Fraction(1, 10**15)
-    rule_step = partial(
-        step,
-        keyed=itemsets,
-        salt=salt,
-        antecedent=list(question.antecedent),
-        consequent=list(question.consequent),
-        most=step(
-            "analysis/most_antecedents",
-            numerator=number(least.numerator),
-            denominator=number(least.denominator),
-        ),
-    )
-    steps = stack.enter_context(store.scratch(rule_step("analysis/rule_steps")))
-    levels, total, size = [], 0, len(question.consequent)
-    query = rule_step("analysis/rule_starts")
-    while True:
-        level = stack.enter_context(store.scratch(query))
-        made = store.value(step("store/count", rows=level))
-        if size or not made:
-            levels.append(level)
-            total += made
-        if total > question.max_rules:
-            raise LimitError(
-                f"There are more than {question.max_rules:,} rules. Use a higher --min-confidence, "
-                "--max-consequent 1, --antecedent or --consequent; or raise --max-rules."
-            )
-        if not made or size == question.max_consequent:
-            return levels
-        store.report(f"Making rules: {total:,} so far")
-        size, room = size + 1, number(min(question.max_rules - total + 1, 2**62))
-        query = step("analysis/rule_paths", rules=level, steps=steps, room=room)
+def lesser_measures(*asked_about: str) -> set[str]:
+    """The measures that a table leaves to the other formats."""
+    return {*Measure} - {*_MAIN_MEASURES, *asked_about}
 
 
-def _conditions(family: Family, question: RuleQuestion) -> Sql:
-    conditions = [Sql("true")]
-    if question.min_lift:
-        lift = _bounded(question.min_lift)
-        numerator, denominator = number(lift.numerator), number(lift.denominator)
-        conditions.append(
-            step("analysis/lift_reaches", numerator=numerator, denominator=denominator)
+def how_to_find_rules(family: Family, question: RuleStrength) -> str:
+    """Advice for a question that found none, which names only what can help."""
+    counts = step("analysis/longest_itemset", counts=family.stored_counts())
+    if family.store.value(counts) < 2:
+        return (
+            "Rules need itemsets of two items or more: "
+            "mine at a lower --min-support, and with no --max-size of 1."
         )
-    if question.significant:
-        tests = family.store.value(step("analysis/possible_rules", counts=family.counts()))
-        level = float(question.alpha) / max(tests, 1)
-        conditions.append(compose(Measure.p_value.sql + " <= $level", level=level))
-    return joined(" AND ", conditions)
-
-
-def _bounded(threshold: Fraction) -> Fraction:
-    """The same, unless it has so many digits that its products with counts would overflow."""
-    return threshold.limit_denominator(10**17 // max(int(threshold), 1))
+    given = [name for name in question.declared() if getattr(question, name)]
+    filters = ", ".join(flag(name) for name in given if name not in _NO_FILTERS)
+    return (f"Loosen {filters}, or mine" if filters else "Mine") + " at a lower --min-support."

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.analysis.family import Family
+from sqlfim.analysis.names import NO_NAMES
 from sqlfim.errors import ConflictError, LimitError
 from sqlfim.mining.search import NEVER
 from sqlfim.mining.selection import Selection
@@ -28,6 +29,8 @@ class RunFamily(Family):
         self.store, self.record = store, record
         self.question = Question.of(**record.settings["question"])
         self.only, self.included = self.question.only, self.question.include
+        self.tolerance = record.tolerance if record.has_subsets else 0.0
+        self.folds_case = any(dataset.folds_case for dataset in self._datasets())
         self.listing = self._step("analysis/run_listing")
         self.roots = store.arrow(self._step("analysis/run_roots", recounted=not record.has_subsets))
 
@@ -37,13 +40,13 @@ class RunFamily(Family):
     def counts(self) -> Sql:
         return self.stored_counts() if self.record.has_subsets else self._recounted
 
-    def known_items(self) -> list[str] | None:
-        for dataset in self._datasets():
-            return [label for _, label, _ in self.store.rows(dataset.item_rows)]
-        return None
+    def known_items(self) -> Sql:
+        others = next((dataset.named_items for dataset in self._datasets()), NO_NAMES)
+        has_subsets = self.record.has_subsets
+        return self._step("analysis/run_known_items", has_subsets=has_subsets, others=others)
 
-    def folds_case(self) -> bool:
-        return any(dataset.settings.get("fold_case") for dataset in self._datasets())
+    def why_no_values(self) -> str | None:
+        return "This run has none."
 
     def _datasets(self) -> list[Dataset]:
         """The run's dataset, unless it has been dropped."""

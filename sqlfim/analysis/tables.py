@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
+from itertools import chain, zip_longest
 from typing import Any
 
 from duckdb import DuckDBPyRelation
@@ -22,6 +23,8 @@ _NEEDS_QUOTES = re.compile('[,"{}]')
 _TWO_DECIMALS = ("value", "expected")
 #: Numbers outside this range are written with an exponent.
 _LEAST_PLAIN, _MOST_PLAIN = 0.001, 1e12
+#: An itemset that is wider than this is broken between two of its items.
+_WIDEST_ITEMSET = 60
 
 Cells = list[Any]
 
@@ -47,14 +50,16 @@ class TextTable:
         return f"Showing {self.shown:,} of {self.total:,} rows." if self.shown < self.total else ""
 
     def text(self) -> str:
-        aligned = []
-        for column in self.columns:
-            cells = [column.name, *column.cells]
-            width = max(map(cell_len, cells))
-            cells.insert(1, "-" * width)
-            gaps = [(cell, " " * (width - cell_len(cell))) for cell in cells]
-            aligned.append([gap + cell if column.numeric else cell + gap for cell, gap in gaps])
-        return "".join("  ".join(line).rstrip() + "\n" for line in zip(*aligned, strict=True))
+        """Aligned for a terminal. A long itemset goes on over further lines."""
+        columns = [[_lines(cell) for cell in (each.name, *each.cells)] for each in self.columns]
+        widths = [max(map(cell_len, chain.from_iterable(cells))) for cells in columns]
+        header, *rows = zip(*columns, strict=True)
+        rule = [["-" * width] for width in widths]
+        return "".join(
+            self._text_line(line, widths)
+            for row in (header, rule, *rows)
+            for line in zip_longest(*row, fillvalue="")
+        )
 
     def html(self) -> str:
         """The same as an HTML table, of the class that notebooks style for data frames."""
@@ -65,6 +70,13 @@ class TextTable:
         return (
             f'<table class="dataframe"><thead>{head}</thead><tbody>{body}</tbody></table>{footnote}'
         )
+
+    def _text_line(self, cells: tuple[str, ...], widths: list[int]) -> str:
+        padded = []
+        for column, cell, width in zip(self.columns, cells, widths, strict=True):
+            gap = " " * (width - cell_len(cell))
+            padded.append(gap + cell if column.numeric else cell + gap)
+        return "  ".join(padded).rstrip() + "\n"
 
     def _html_row(self, tag: str, cells: list[str]) -> str:
         sides = ("right" if column.numeric else "left" for column in self.columns)
@@ -133,6 +145,16 @@ def itemset(items: list[Any]) -> str:
     return "{" + listed(items) + "}"
 
 
+def _lines(cell: str) -> list[str]:
+    first, *others = re.split("(?<=,) ", cell) if cell.startswith("{") else [cell]
+    lines = [first]
+    for item in others:
+        if cell_len(f"{lines[-1]} {item}") > _WIDEST_ITEMSET:
+            lines.append("")
+        lines[-1] += f" {item}"
+    return lines
+
+
 def _repetitive(columns: dict[str, Cells]) -> set[str]:
     """Bounds that equal what they bound, and the id of a listing's one run or stream."""
     repetitive = {
@@ -180,7 +202,7 @@ def _is_number(value: object) -> bool:
 
 def _cell(column: str, value: object) -> str:
     if isinstance(value, float):
-        if column in _TWO_DECIMALS and 1 <= abs(value) < _MOST_PLAIN:
+        if column.startswith(_TWO_DECIMALS) and 1 <= abs(value) < _MOST_PLAIN:
             return f"{value:.2f}"
         plain = value == 0 or _LEAST_PLAIN <= abs(value) < _MOST_PLAIN
         return f"{value:.4f}" if plain else f"{value:.2e}"

@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
-from duckdb import DuckDBPyRelation
-
 from sqlfim.analysis.family import Family
-from sqlfim.analysis.itemsets import for_mlxtend, itemsets
-from sqlfim.analysis.questions import ItemsetQuestion, RecommendQuestion, RuleQuestion
+from sqlfim.analysis.itemsets import for_mlxtend, itemsets_of
+from sqlfim.analysis.questions import ItemsetQuestion, RecommendQuestion, RuleQuestion, Segmented
+from sqlfim.analysis.result import Result
 from sqlfim.analysis.rules import rules
-from sqlfim.kinds import Items, Share, whole_number
+from sqlfim.kinds import Items, Share
 from sqlfim.store.store import Store
 
 if TYPE_CHECKING:
@@ -36,56 +35,67 @@ class Results(ABC):
         maximal: bool = False,
         generators: bool = False,
         contains: Items | None = None,
+        contains_any: Items | None = None,
         min_size: int | None = None,
         max_size: int | None = None,
+        sort: str | None = None,
         segment: str | None = None,
-    ) -> DuckDBPyRelation:
+        limit: int | None = None,
+    ) -> Result:
         """The itemsets, the most frequent first. The options are those of `sqlfim itemsets`."""
-        asked = ItemsetQuestion.among(locals())
-        sizes = asked.min_size, asked.max_size
-        return itemsets(self._family, asked.kind, asked.contains, sizes, asked.segment)
+        question = ItemsetQuestion.among(locals())
+        return itemsets_of(self._family, question, limit)
 
     def rules(
         self,
         *,
         min_confidence: Share | None = None,
         min_lift: float | str | None = None,
+        min_count: int | None = None,
         antecedent: Items | None = None,
+        antecedent_any: Items | None = None,
+        max_antecedent: int | None = None,
         consequent: Items | None = None,
+        consequent_any: Items | None = None,
         max_consequent: int | None = None,
         non_redundant: bool = False,
         significant: bool = False,
+        productive: bool = False,
         alpha: Share | None = None,
         sort: str | None = None,
         segment: str | None = None,
         max_rules: int | None = None,
-    ) -> DuckDBPyRelation:
+        limit: int | None = None,
+    ) -> Result:
         """Association rules with their measures. The options are those of `sqlfim rules`."""
         question = RuleQuestion.among(locals())
-        return rules(self._family, question, question.segment)
+        return rules(self._family, question, limit)
 
     def recommend(
         self,
-        items: Any,
+        items: Any = None,
         *,
+        baskets: Any = None,
         min_confidence: Share | None = None,
         min_lift: float | str | None = None,
+        min_count: int | None = None,
         sort: str | None = None,
+        fill: bool = False,
         segment: str | None = None,
         limit: int | None = None,
-        **options: Any,
-    ) -> DuckDBPyRelation:
+        **reading: Any,
+    ) -> Result:
         """Items that a basket lacks, ranked, each with the best rule that leads to it.
 
-        `items` is one basket, such as `["milk", "eggs"]`, or many: a list of lists, a table or a
-        `Path`, read with the `options` of `load`. `limit` is for each basket.
+        Give the `items` of one basket, such as `["milk", "eggs"]`, or many `baskets` in any form
+        that `load` takes, with its options for `reading` them. `limit` is for each basket.
         """
+        from sqlfim.analysis.carts import carts_of
         from sqlfim.analysis.recommendations import recommend
 
-        question = RecommendQuestion.among(locals())
-        limit = None if limit is None else whole_number(limit, "--limit", 0)
-        return recommend(self._family, items, options, question, question.segment, limit)
+        question, family = RecommendQuestion.among(locals()), self._family
+        return recommend(family, carts_of(family, items, baskets, reading), question, limit)
 
     def to_mlxtend(self, *, segment: str | None = None) -> "pd.DataFrame":
         """The pandas frame of `support` and `itemsets` that mlxtend's `association_rules` takes."""
-        return for_mlxtend(self._family, segment)
+        return for_mlxtend(self._family, Segmented.of(segment=segment).segment)

@@ -1,23 +1,21 @@
 """Commands that read a run or a stream: `itemsets`, `rules` and `recommend`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sqlfim.analysis.formats import Format
-from sqlfim.analysis.questions import ItemsetQuestion, Measure, RecommendQuestion, RuleQuestion
+from sqlfim.analysis.questions import ItemsetQuestion, RecommendQuestion, RuleQuestion
 from sqlfim.cli.commands import Commands, Given
+from sqlfim.cli.loading import offering_commands
 from sqlfim.cli.options import Db, Engine, Listing, RunId, StreamName
 from sqlfim.cli.output import emit
 from sqlfim.cli.terminal import opened, say, working
 from sqlfim.errors import ParameterError
-from sqlfim.words import percent, plural
+from sqlfim.ingest.options import ReadOptions
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
-
-    from sqlfim import Database
-    from sqlfim.api.reporting import Reporting
+    from sqlfim import Database, Run, Stream
 
 commands = Commands()
 
@@ -63,59 +61,51 @@ def rules(
         with working(shop, "Making rules"):
             rows = results.rules(**question)
         say(results.summary())
-        asked = RuleQuestion.among(question)
-        confidence = f"confidence {percent(float(asked.min_confidence))} or more"
-        if made := len(rows):
-            say(f"{plural(made, 'rule')} at {confidence}.")
-        else:
-            say(
-                f"No such rule has {confidence}: lower --min-confidence, "
-                "or mine at a lower --min-support."
-            )
-        extra = [asked.sort, Measure.p_value] if asked.significant else [asked.sort]
-        emit(shop, _narrowed(rows, listing.chosen_format(), extra), listing)
+        emit(shop, rows, listing)
 
 
 @commands.add
 def recommend(
     db: Db,
     *,
-    items: Annotated[list[str], typer.Argument(metavar="ITEM...", help="What the basket holds.")],
+    items: Annotated[
+        list[str] | None, typer.Argument(metavar="ITEM...", help="What one basket holds.")
+    ] = None,
+    baskets: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Many baskets, in any file that `load` reads."),
+    ] = None,
     run: RunId = None,
     stream: StreamName = None,
-    question: Annotated[Given, RecommendQuestion, "min_confidence", "min_lift", "sort", "segment"],
+    question: Annotated[Given, RecommendQuestion],
+    reading: Annotated[Given, ReadOptions],
     listing: Listing,
     engine: Engine,
 ) -> None:
     """Rank the items that a basket lacks, each with the best rule that leads to it.
 
-    Example: sqlfim recommend shop.duckdb pasta "olive oil" --min-lift 1.2
+    --limit is for each basket.
+
+    Examples:
+
+      sqlfim recommend shop.duckdb pasta "olive oil" --min-lift 1.2
+
+      sqlfim recommend shop.duckdb --baskets carts.csv --fill --limit 5 --output offers.csv
     """
-    with opened(db, engine) as shop:
+    if items and reading:
+        raise ParameterError("The options that say how to read a file go with --baskets.")
+    with offering_commands(), opened(db, engine) as shop:
         results = chosen_results(shop, run, stream)
         with working(shop, "Recommending"):
-            rows = results.recommend(items, **question)
+            rows = results.recommend(
+                items or None, baskets=baskets, limit=listing.limit, **question, **reading
+            )
         say(results.summary())
-        if not len(rows):
-            say("No rule applies to this basket: mine at a lower --min-support.")
-        emit(
-            shop,
-            _narrowed(rows, listing.chosen_format(), [RecommendQuestion.among(question).sort]),
-            listing,
-        )
+        # The limit has been applied to each basket. All that passes it for one basket is printed.
+        emit(shop, rows, replace(listing, limit=len(rows) if items and listing.limit else None))
 
 
-def chosen_results(shop: "Database", run: int | None, stream: str | None) -> "Reporting":
+def chosen_results(shop: "Database", run: int | None, stream: str | None) -> "Run | Stream":
     if run is not None and stream is not None:
         raise ParameterError("Give --run or --stream, not both.")
     return shop.run(run) if stream is None else shop.stream(stream)
-
-
-def _narrowed(
-    rules: "DuckDBPyRelation", format: Format, extra: list[Measure]
-) -> "DuckDBPyRelation":
-    """A table has room for the main measures, and for those that were asked about."""
-    if format != Format.table:
-        return rules
-    hidden = set(Measure) - {"count", "support", "confidence", "lift", *extra}
-    return rules.select(*(name for name in rules.columns if name not in hidden))

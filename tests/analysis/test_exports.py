@@ -52,7 +52,7 @@ def strictly(text):
 
 
 def unescaped(cell):
-    return re.sub(r"^'('*\s*[=+@-])", r"\1", cell) or None
+    return re.sub(r"^'('*\s*[=+@-])", r"\1", cell)
 
 
 def read_back(path, schema):
@@ -63,7 +63,10 @@ def read_back(path, schema):
         if path.suffix == ".csv":
             kinds = {pa.string(): unescaped, pa.float64(): float}
             return [
-                {name: kinds.get(schema.field(name).type, strictly)(row[name]) for name in row}
+                {
+                    name: kinds.get(schema.field(name).type, strictly)(cell) if cell else None
+                    for name, cell in row.items()
+                }
                 for row in csv.DictReader(file)
             ]
         rows = strictly(file.read()) if path.suffix == ".json" else map(strictly, file)

@@ -1,10 +1,11 @@
 import json
 import random
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from oracle import brute_force, cli, random_baskets
+from oracle import brute_force, random_baskets
 
 import sqlfim
 
@@ -34,7 +35,7 @@ def test_recommendations_equal_brute_force(mined, seed):
     many = run.recommend([*baskets[:40], ["unheard of"]])
     rows = many.select("basket, rank, item, antecedent, confidence").fetchall()
     for number, basket in enumerate(baskets[:40], 1):
-        own = [row[1:] for row in rows if row[0] == str(number)]
+        own = [row[1:] for row in rows if row[0] == number]
         assert {item: value for _, item, _, value in own} == best_confidences(family, basket)
         assert [rank for rank, *_ in own] == list(range(1, len(own) + 1))
         assert own == sorted(own, key=lambda row: -row[3])
@@ -78,15 +79,80 @@ def test_baskets_are_folded_as_the_data_was(db):
     for result in (db.mine(min_count=2), stream):
         assert result.recommend(["TEA", "milk"]).select("item").fetchall() == [("Jam",)]
         many = result.recommend([["tea", "MILK", "rum"], ["JAM", "Tea"]])
-        assert many.select("basket, item").fetchall() == [("1", "Jam"), ("2", "Milk")]
+        assert many.select("basket, item").fetchall() == [(1, "Jam"), (2, "Milk")]
 
 
-def test_the_command_recommends_and_corrects(path):
-    with sqlfim.connect(path) as db:
-        db.load([["milk", "eggs"]], name="baskets")
-        db.mine(min_count=1)
-    row = json.loads(cli("recommend", path, "milk", "--format", "jsonl").stdout)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_limit_gives_the_head_of_the_whole_ranking(mined, seed):
+    """A limit lets the search pass over most rules, which must lose none of the best."""
+    rng = random.Random(seed)
+    baskets = random_baskets(rng, 300, items=30, longest=12)
+    run = mined(baskets, min_count=2, max_size=2 + seed % 2)
+    sort, limit = ["confidence", "lift"][seed // 2], rng.randint(1, 4)
+    whole = run.recommend(baskets[:60], sort=sort).filter(f"rank <= {limit}").fetchall()
+    assert run.recommend(baskets[:60], sort=sort, limit=limit).fetchall() == whole != []
+
+
+def test_fill_tops_up_with_best_sellers_and_marks_them(mined):
+    run = mined("ab ab c c c c d d d e", min_count=2)
+    carts = [["a"], ["c"], ["e"], []]
+    filled = run.recommend(carts, fill=True, limit=3)
+    assert filled.select("basket, rank, item, antecedent, best_seller").fetchall() == [
+        (1, 1, "b", ["a"], False),
+        (1, 2, "c", [], True),
+        (1, 3, "d", [], True),
+        *[(2, rank, item, [], True) for rank, item in enumerate("dab", 1)],
+        *[(cart, rank, item, [], True) for cart in (3, 4) for rank, item in enumerate("cda", 1)],
+    ]
+    assert filled.filter("item = 'c'").select("confidence, lift").distinct().fetchall() == [
+        (0.4, 1)
+    ]
+    assert filled.summary() == "No rule applies to 3 of 4 baskets, so best sellers stand in."
+    assert "--fill" in run.recommend(carts).summary()
+    assert len(mined([[n] for n in range(30)], min_count=1).recommend(0, fill=True)) == 10
+
+
+def test_each_segment_is_filled_with_its_own_best_sellers(mined):
+    table = pa.table({"items": [["a"], ["a"], ["b"], ["b"]], "shop": list("xxyy")})
+    filled = mined(table, keep="shop", by="shop", min_count=2).recommend([], fill=True)
+    assert sorted(filled.select("segment, item").fetchall()) == [("x", "a"), ("y", "b")]
+
+
+@pytest.mark.parametrize("basket", [["milk", "egs"], [["milk", "egs"]]])
+def test_an_unseen_item_is_passed_over_with_a_warning(mined, basket):
+    run = mined([["milk", "eggs"]], min_count=1)
+    with pytest.warns(sqlfim.DataWarning, match="Did you mean 'eggs'.*passed over"):
+        assert run.recommend(basket).select("item").fetchall() == [("eggs",)]
+
+
+@pytest.mark.parametrize("ids", [[7, 9], ["007", "x"]])
+def test_ids_keep_their_type(mined, ids):
+    carts = pa.table({"cart": ids, "product": ["a", "b"]})
+    found = mined("ab ab", min_count=2).recommend(baskets=carts, basket="cart", item="product")
+    assert found.to_arrow_table()["basket"].equals(carts["cart"])
+
+
+def test_numpy_values_are_items_and_limits(mined):
+    run = mined([[1, 2, 3]], min_count=1)
+    assert len(run.recommend(np.int64(1), limit=np.int8(1))) == 1
+    assert run.recommend(np.array([1, 2])).select("item").fetchall() == [("3",)]
+
+
+def test_the_command_scores_one_basket_or_a_file(db, path, tmp_path, sqlfim_command):
+    db.load([["milk", "eggs", "jam"], ["milk", "eggs"]], name="baskets")
+    db.mine(min_count=1)
+    db.close()
+    done = sqlfim_command("recommend", path, "milk", "mlik", "--format", "jsonl", "--limit", 1)
+    row = json.loads(done.stdout)
     assert (row["rank"], row["item"], row["antecedent"]) == (1, "eggs", ["milk"])
-    refused = cli("recommend", path, "mlik")
-    assert (refused.returncode, refused.stdout) == (1, "")
-    assert "Did you mean 'milk'?" in refused.stderr
+    assert "Did you mean 'milk'?" in done.stderr
+
+    carts = tmp_path / "carts.csv"
+    carts.write_text("cart,product\n7,milk\n8,eggs\n8,milk\n")
+    reading = ["--baskets", carts, "--basket", "cart", "--item", "product"]
+    done = sqlfim_command("recommend", path, *reading, "--limit", 1, "--format", "json")
+    rows = [(row["basket"], row["item"]) for row in json.loads(done.stdout)]
+    assert rows == [(7, "eggs"), (8, "jam")]
+    for arguments in ([], ["milk", "--baskets", carts], ["milk", "--item", "product"]):
+        with pytest.raises(sqlfim.ParameterError, match="--baskets"):
+            sqlfim_command("recommend", path, *arguments)

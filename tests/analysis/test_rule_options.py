@@ -1,7 +1,6 @@
 import math
 
 import pytest
-from oracle import cli
 
 import sqlfim
 
@@ -25,6 +24,10 @@ def test_the_limit_on_rules_is_exact_and_can_be_raised(mined):
         ({"consequent": "mlik"}, "Did you mean 'milk'"),
         ({"segment": "north"}, "no segment"),
         ({"max_consequent": 0}, "--max-consequent"),
+        ({"max_antecedent": 1, "antecedent": ["milk", "eggs"]}, "--max-antecedent"),
+        ({"consequent": "milk", "consequent_any": ["milk", "eggs"]}, "alone"),
+        ({"antecedent_any": ["milk", "egs"]}, "Did you mean 'eggs'"),
+        ({"limit": -1}, "--limit"),
     ],
 )
 def test_a_bad_option_names_the_way_out(mined, options, message):
@@ -32,11 +35,20 @@ def test_a_bad_option_names_the_way_out(mined, options, message):
         mined([["milk", "eggs"]], min_count=1).rules(**options)
 
 
-def test_the_command_lists_rules(path):
+def test_the_advice_for_no_rule_names_only_what_can_help(mined):
+    run = mined("ab ab a b", min_count=2)
+    assert run.rules(min_lift=9).summary() == (
+        "There is no such rule. Loosen --min-confidence, --min-lift, "
+        "or mine at a lower --min-support."
+    )
+    assert "--min-confidence" not in mined("ab ab", min_count=2, max_size=1).rules().summary()
+
+
+def test_the_command_lists_rules(path, sqlfim_command):
     with sqlfim.connect(path) as db:
         db.load([["a", "b"], ["a", "b"], ["a"], ["c"]], name="baskets")
         db.mine(min_count=2)
-    done = cli("rules", path, "--min-confidence", "70%", "--sort", "cosine")
+    done = sqlfim_command("rules", path, "--min-confidence", "70%", "--sort", "cosine")
     header, _, row = map(str.split, done.stdout.splitlines())
     assert header == [
         "antecedent",

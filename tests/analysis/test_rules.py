@@ -51,6 +51,19 @@ def test_confidence_is_compared_exactly(mined):
     assert arrows(run.rules(min_confidence="0.8000000000000001")) == set()
 
 
+@pytest.mark.parametrize("hits", [5, 10])
+@pytest.mark.parametrize("number", [float, np.float32, "{0.numerator}/{0.denominator}".format])
+def test_a_computed_threshold_keeps_the_rule_that_lies_on_it(mined, hits, number):
+    """In floats, 5/6 is rounded up, so the rule that holds 5 times of 6 would fall short."""
+    run = mined("ab " * hits + "a b b c c c c", min_count=1)
+    confidence = Fraction(hits, hits + 1)
+    lift = confidence * (hits + 7) / (hits + 2)
+    assert "a>b" in arrows(run.rules(min_confidence=number(confidence), min_lift=number(lift)))
+    assert len(run.recommend("a", min_confidence=number(confidence), min_lift=number(lift))) == 1
+    assert "a>b" not in arrows(run.rules(min_confidence=float(confidence) + 1e-9))
+    assert "a>b" not in arrows(run.rules(min_confidence=0, min_lift=float(lift) + 1e-9))
+
+
 def test_an_item_in_every_basket_is_a_consequent_of_lift_one(mined):
     run = mined("ab ac abc a", min_support=0.5)
     columns = "lift, leverage, conviction, zhangs_metric, certainty, p_value"
@@ -64,7 +77,7 @@ def test_an_item_in_every_basket_is_a_consequent_of_lift_one(mined):
 def test_a_rule_needs_both_sides_together_to_be_frequent(mined):
     rules = mined("ab ab ab ab a c c c c c", min_support=0.5).rules(min_confidence=0)
     assert rules.fetchall() == []
-    assert rules.columns == ["run_id", "segment", "antecedent", "consequent", *Measure]
+    assert rules.columns[:20] == ["run_id", "segment", "antecedent", "consequent", *Measure]
 
 
 def test_consequents_have_any_size(mined):
@@ -99,12 +112,12 @@ def test_rules_and_their_filters_equal_brute_force(mined, seed):
 
     items = rng.sample(["i0", "i1", "i2", "i3"], 4)
     left, right = items[: seed % 2], items[2 : 2 + seed % 3]
-    most, lift = rng.choice([None, 2]), rng.choice(["0", "1", "1.25"])
+    most, lift = rng.choice([None, 2, 9]), rng.choice(["0", "1", "1.25"])
     non_redundant = seed % 4 < 2
     wanted = {
         (x, y): values
         for (x, y), values in expected.items()
-        if set(left) <= set(x) and set(right) <= set(y) and len(y) <= (most or len(y))
+        if set(left) <= set(x) and set(right) <= set(y) and len(y) <= (most or len(right or y))
         if values[2] >= Fraction(lift)
         if not non_redundant
         or not any(
@@ -122,6 +135,43 @@ def test_rules_and_their_filters_equal_brute_force(mined, seed):
         non_redundant=non_redundant,
     )
     assert listed(found) == floats(wanted)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_options_on_sides_and_counts_equal_brute_force(mined, seed):
+    baskets = random_baskets(random.Random(seed), items=8, longest=12)
+    run, rules = mined(baskets, min_count=2), floats(brute_rules(baskets, 2, "0.2"))
+    some = {"i1", "i4"}
+    for options, keeps in [
+        ({"max_antecedent": 1}, lambda x, y, count: len(x) == 1),
+        ({"max_antecedent": 2, "antecedent": "i2"}, lambda x, y, count: len(x) < 3 and "i2" in x),
+        (
+            {"max_antecedent": 2, "consequent": "i2", "max_consequent": 3},
+            lambda x, y, count: len(x) < 3 and "i2" in y and len(y) < 4,
+        ),
+        ({"min_count": 5}, lambda x, y, count: count >= 5),
+        ({"antecedent_any": some}, lambda x, y, count: some & x),
+        ({"consequent_any": some}, lambda x, y, count: y in ({"i1"}, {"i4"})),
+        ({"consequent_any": some, "max_consequent": 9}, lambda x, y, count: some & y),
+        (
+            {"consequent_any": some, "consequent": "i0"},
+            lambda x, y, count: y in ({"i0", "i1"}, {"i0", "i4"}),
+        ),
+    ]:
+        wanted = {(x, y): got for (x, y), got in rules.items() if keeps({*x}, {*y}, got[0])}
+        assert listed(run.rules(min_confidence=0.2, **options)) == wanted != {}, options
+
+
+def test_nothing_rides_along_with_a_named_consequent_unless_it_is_let_in(mined):
+    run = mined("abc abc ab d", min_count=2)
+    assert arrows(run.rules(consequent="b")) == {"a>b", "c>b", "ac>b"}
+    assert arrows(run.rules(consequent="b", max_consequent=2)) >= {"a>bc", "c>ab"}
+
+
+def test_a_short_antecedent_does_not_cost_all_the_longer_ones(mined):
+    """Twelve items make half a million rules, of which 24,564 have one item on the left."""
+    run = mined([list(range(12))], min_count=1)
+    assert len(run.rules(max_antecedent=1, max_rules=150_000)) == 12 * (2**11 - 1)
 
 
 @pytest.mark.parametrize(
@@ -185,6 +235,31 @@ def test_significant_keeps_the_real_association_and_drops_chance(mined):
     assert lenient.keys() == bound & listed(run.rules(min_confidence=0.25)).keys()
 
 
+def test_productive_drops_the_items_that_ride_along(mined):
+    """y follows x, and z follows a and b together."""
+    baskets = [[*basket, "z"] if {"a", "b"} <= set(basket) else basket for basket in noisy(1500)]
+    run = mined(baskets, min_support=0.02, max_size=3)
+    assert {"x>y", "ax>y", "cx>y"} <= arrows(run.rules(consequent="y", significant=True))
+    assert arrows(run.rules(consequent="y", productive=True)) == {"x>y"}
+    assert arrows(run.rules(consequent="z", productive=True)) == {"ab>z"}
+
+
+def test_productive_equals_fishers_test_on_each_item(mined):
+    baskets = [set(basket) for basket in noisy(300)]
+    run = mined(baskets, min_count=25)
+    every = listed(run.rules(min_confidence=0))
+    kept, level = listed(run.rules(min_confidence=0, productive=True, alpha=1)), 1 / len(every)
+
+    def p_value(item, left, right):
+        among = [basket for basket in baskets if set(left) - {item} <= basket]
+        x, y = np.array([(item in basket, set(right) <= basket) for basket in among]).T
+        return hypergeom.sf((x & y).sum() - 1, len(among), x.sum(), y.sum())
+
+    worst = {(x, y): max(p_value(item, x, y) for item in x) for x, y in every}
+    assert set() < {rule for rule, p in worst.items() if p < level / 1.07} <= kept.keys()
+    assert kept.keys() <= {rule for rule, p in worst.items() if p < level / 0.98}
+
+
 def test_a_sample_is_tested_on_its_own_counts(mined):
     run = mined(noisy(20_000), min_support=0.05, method="relaxed", sample_size=600, seed=1)
     columns = "count, support, antecedent_support, consequent_support, p_value"
@@ -196,7 +271,7 @@ def test_a_sample_is_tested_on_its_own_counts(mined):
 
 def test_rules_sort_by_any_measure(mined):
     run = mined(random_baskets(random.Random(3)), min_count=3)
-    for measure in Measure:
+    for measure in set(Measure) - {"value"}:
         values = [value for (value,) in run.rules(sort=measure).select(measure).fetchall()]
         assert len(set(values)) > 3
         assert values == sorted(values, reverse=measure not in ("p_value", "imbalance_ratio"))

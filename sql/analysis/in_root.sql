@@ -1,2 +1,0 @@
--- Yields the rows of one root.
-FROM $rows WHERE root = $root
