@@ -52,6 +52,7 @@ def load(
                 fold_case=options.fold_case,
                 ids_repeat=options.ids_repeat,
                 tally=reading.tally,
+                details=reading.details,
             )
             dataset = loaded.dataset.update(store, settings=settings)
         return changed(loaded, dataset=dataset, plan=changed(reading.plan, **reading.found))
