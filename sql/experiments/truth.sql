@@ -1,4 +1,4 @@
 -- Reads exact counts. Yields the itemsets that an ε-close answer may hold, and marks those it must.
-SELECT items::VARCHAR[] AS items, count / $baskets AS support, count >= $frequent AS frequent
+SELECT items::VARCHAR[] AS items, count, count >= $frequent AS frequent
 FROM $itemsets
 WHERE count >= $acceptable

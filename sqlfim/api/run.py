@@ -2,9 +2,8 @@
 
 from functools import cached_property
 
-from duckdb import DuckDBPyRelation
-
 from sqlfim.analysis.family import Family
+from sqlfim.analysis.result import Result, result
 from sqlfim.analysis.runs import RunFamily
 from sqlfim.api.reporting import RunReporting
 from sqlfim.runs import notes
@@ -30,17 +29,17 @@ class Run(RunReporting):
         self.delta = record.delta
         self.seed = record.seed
 
-    def segments(self) -> DuckDBPyRelation:
+    def segments(self) -> Result:
         """Each segment's baskets and number of itemsets, and whether it was skipped."""
-        return self.store.relation(self._step("store/run_segments"))
+        return result(self.store, self._step("store/run_segments"))
 
-    def iterations(self) -> DuckDBPyRelation:
+    def iterations(self) -> Result:
         """VISTA's iterations, or the certified rule's looks."""
-        return self.store.relation(self._step("sampling/iterations"))
+        return result(self.store, self._step("sampling/iterations"))
 
-    def votes(self) -> DuckDBPyRelation:
+    def votes(self) -> Result:
         """In how many of VISTA's samplets each itemset was frequent."""
-        return self.store.relation(self._step("sampling/votes"))
+        return result(self.store, self._step("sampling/votes"))
 
     @property
     def guarantee(self) -> str:

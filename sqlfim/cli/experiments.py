@@ -8,17 +8,11 @@ from sqlfim.cli.commands import Commands, Given
 from sqlfim.cli.options import DatasetName, Db, Engine, Listing, RunId
 from sqlfim.cli.output import emit
 from sqlfim.cli.terminal import opened, say, working
-from sqlfim.experiments.options import Shape
+from sqlfim.experiments.options import Generation, Judging, Profiling, Shape
 from sqlfim.parameters import Question, Sampling
 from sqlfim.words import plural
 
 commands = Commands()
-
-Support = Annotated[str, typer.Option(metavar="S", help="As 0.01 or 1%.", show_default=False)]
-Against = Annotated[
-    int | None,
-    typer.Option(metavar="ID", help="An exact run at (1−ε)θ or below, to spare mining one."),
-]
 
 
 @commands.add
@@ -26,12 +20,7 @@ def generate(
     db: Db,
     *,
     baskets: Annotated[int, typer.Option(metavar="N", help="How many to make.")],
-    name: Annotated[str | None, typer.Option(help="The new dataset's name.")] = None,
-    scale: Annotated[
-        str | None, typer.Option(metavar="DATASET", help="Make whole shuffled copies of this.")
-    ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed repeats the data.")] = 0,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace that dataset.")] = False,
+    generation: Annotated[Given, Generation],
     shape: Annotated[Given, Shape],
     engine: Engine,
 ) -> None:
@@ -40,10 +29,10 @@ def generate(
     Example: sqlfim generate big.duckdb --baskets 5000000 --seed 1
     """
     with (
-        opened(db, engine, write=True, create=not scale) as shop,
+        opened(db, engine, write=True, create="scale" not in generation) as shop,
         working(shop, "Generating"),
     ):
-        made = shop.generate(baskets, name, scale=scale, seed=seed, replace=replace, **shape)
+        made = shop.generate(baskets, **generation, **shape)
     say(f"Made {made.name!r}: {plural(made.baskets, 'basket')} of {plural(made.items, 'item')}.")
 
 
@@ -52,26 +41,28 @@ def profile(
     db: Db,
     *,
     dataset: DatasetName = None,
-    question: Annotated[Given, Question, "min_support", "max_size"],
-    epsilon: Annotated[str, typer.Option(metavar="E", help="How far `just_below` looks.")] = "1%",
+    question: Annotated[Given, Question, "min_support", "max_size", "level", "where"],
+    profiling: Annotated[Given, Profiling],
     listing: Listing,
 ) -> None:
-    """Count the itemsets at each support, to choose one, or to find those hard for sampling.
+    """Count the itemsets at each support, and advise which to start with.
 
     Example: sqlfim profile shop.duckdb --min-support 0.1%
     """
     with opened(db) as shop:
         with working(shop, "Mining"):
-            rows = shop.profile(dataset, epsilon=epsilon, **question)
-        emit(shop, rows, listing)
+            rows = shop.profile(dataset, **question, **profiling)
+        # Ordering the rows parts them from their summary, so that the advice can come last.
+        emit(shop, rows.order("min_support DESC"), listing)
+        say(rows.summary())
 
 
 @commands.add
 def bounds(
     db: Db,
     *,
-    min_support: Support,
     dataset: DatasetName = None,
+    question: Annotated[Given, Question, "min_support"],
     sampling: Annotated[Given, Sampling, "epsilon", "delta"],
     listing: Listing,
 ) -> None:
@@ -81,7 +72,7 @@ def bounds(
     """
     with opened(db) as shop:
         with working(shop, "Counting maximal itemsets"):
-            rows = shop.bounds(dataset, min_support=min_support, **sampling)
+            rows = shop.bounds(dataset, **question, **sampling)
         emit(shop, rows, listing)
 
 
@@ -90,10 +81,7 @@ def evaluate(
     db: Db,
     *,
     run: RunId = None,
-    against: Against = None,
-    iterations: Annotated[
-        bool, typer.Option("--iterations", help="A row for each of VISTA's iterations.")
-    ] = False,
+    judging: Annotated[Given, Judging, "against", "iterations"],
     listing: Listing,
 ) -> None:
     """Compare a sampled run with the exact answer.
@@ -102,7 +90,7 @@ def evaluate(
     """
     with opened(db) as shop:
         with working(shop, "Mining exactly"):
-            rows = shop.evaluate(run, against=against, iterations=iterations)
+            rows = shop.evaluate(run, **judging)
         emit(shop, rows, listing)
 
 
@@ -110,28 +98,17 @@ def evaluate(
 def oracle(
     db: Db,
     *,
-    min_support: Support,
     dataset: DatasetName = None,
+    question: Annotated[Given, Question, "min_support"],
     sampling: Annotated[Given, Sampling, "epsilon"],
-    trials: Annotated[int, typer.Option(metavar="N", help="Draws that must all pass.")] = 5,
-    seed: Annotated[int, typer.Option(metavar="N", help="The first draw's seed.")] = 0,
-    against: Against = None,
+    judging: Annotated[Given, Judging, "trials", "seed", "against"],
     listing: Listing,
 ) -> None:
-    """Search for the smallest single sample that gives an ε-close answer.
+    """Search for the smallest single sample that is close enough to the exact answer.
 
     Example: sqlfim oracle shop.duckdb --min-support 1% --epsilon 0.1
     """
     with opened(db) as shop:
         with working(shop, "Mining exactly"):
-            rows = shop.oracle(
-                dataset,
-                min_support=min_support,
-                trials=trials,
-                seed=seed,
-                against=against,
-                **sampling,
-            )
-        passed = rows.filter("epsilon_close").select("sample_size").fetchall()
-        say(f"The smallest sample that passed: {min(passed)[0]:,}." if passed else "None passed.")
+            rows = shop.oracle(dataset, **question, **sampling, **judging)
         emit(shop, rows, listing)

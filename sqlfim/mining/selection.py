@@ -87,6 +87,10 @@ class Selection:
         return None
 
     @property
+    def fingerprint(self) -> str | None:
+        return self.choice.fingerprint if self.choice else None
+
+    @property
     def roots(self) -> pa.Table:
         """(root, segment, baskets), with a single row when there is no `--by`."""
         whole = pa.table({"segment": pa.nulls(1, pa.string()), "baskets": [self.dataset.baskets]})

@@ -74,7 +74,7 @@ def _begin(selection: Selection, sampling: Sampling | None, note: str | None) ->
         dataset_baskets=dataset.baskets,
         dataset_version=dataset.version,
         dataset_annotations=dataset.annotations,
-        fingerprint=selection.choice.fingerprint if selection.choice else None,
+        fingerprint=selection.fingerprint,
         has_subsets=not (question.only or question.include),
         baskets=selection.baskets,
         note=note,

@@ -58,7 +58,7 @@ def _if_same(selection: Selection, record: RunRecord) -> Selection | None:
     if selection.choice is None:
         return selection
     if record.fingerprint:
-        return selection if selection.choice.fingerprint == record.fingerprint else None
+        return selection if selection.fingerprint == record.fingerprint else None
 
     # A run from format 1 has no fingerprint. Its SQL must be such as cannot change its result, and
     # must give the same totals, since it may have been evaluated in another time zone.

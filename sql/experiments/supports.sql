@@ -1,3 +1,0 @@
--- Yields itemsets with their supports in a sample.
-SELECT items::VARCHAR[] AS items, count / $size AS support
-FROM $itemsets
