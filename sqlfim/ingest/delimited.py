@@ -1,20 +1,20 @@
-"""Reads delimited text: a table under a header, or a basket a line as in FIMI and SPMF files."""
+"""Reads delimited text: a table under a header, or a basket a line as in FIMI's files."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial, reduce
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
-from sqlfim.ingest import dialect, names
+from sqlfim.ingest import dialect, headers, names
 from sqlfim.ingest.labels import as_lists, as_text, first_bytes, one_array
 from sqlfim.ingest.options import DoubtError, ReadOptions
-from sqlfim.ingest.tables import Sample, Source, column_names, sample_rows
+from sqlfim.ingest.tables import MOST_SAMPLE_ROWS, Sample, Source, column_names, sample_rows
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
 from sqlfim.packing import nested
@@ -22,10 +22,17 @@ from sqlfim.store.flow import mapped
 
 #: The column that holds the rest of each line, after the cells that options name.
 REST = "\0items"
-_COMMENTS = re.compile(rb"(?:[@#%][^\r\n]*+[\r\n]++)*+")
-#: Such as `# Exported: 2024-01-31`, but not `#tag` or the header `# of items,product`.
-_REMARKS = re.compile(rb"(?:# [^,;\t|\r\n]*+[\r\n]++)+")
-_SAMPLE_BYTES = 1 << 15
+#: The first lines are judged up to this size, but never fewer of them than this.
+_SAMPLE_BYTES, _FEWEST_LINES = 1 << 15, 30
+#: In a table, a stray separator changes the length of no more than this share of the rows.
+_STRAY_ROWS = 0.2
+#: Above lines of numbers, any line that starts with one of these marks is a comment.
+_COMMENTS = re.compile(rb"(?:[@#%][^\r\n]*+[\r\n]++)++")
+_COMMENT = re.compile(rb"(?<![^\r\n])[@#%][^\r\n]*+\r?\n?")
+_NUMBERS = re.compile(rb"(?:[-\d\s]++|(?<=\n)[@#%].*+)++")
+#: Elsewhere it takes a space, as in `# Exported: 2024-01-31`, since `#tag` may be an item.
+_REMARKS = re.compile(rb"(?:#(?: [^\r\n]*+)?[\r\n]++)++")
+_EXCEL_SEPARATOR = re.compile(rb'"?sep=([ -~\t])"?[\r\n]+')
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _Kinds = dict[str, pa.DataType]
 
@@ -33,90 +40,121 @@ _Kinds = dict[str, pa.DataType]
 def from_text(text: Text, options: ReadOptions, tally: Tally, threads: int | None) -> Source:
     reader = _Delimited(text, options, tally, threads)
     found = {"separator": reader.separator, "header": bool(reader.header)}
-    return Source(
-        text.title, reader.names, reader.batches, reader.sample, bool(reader.header), found
-    )
+    headed, is_ragged = bool(reader.header), reader.is_ragged
+    return Source(text.title, reader.names, reader.batches, reader.sample, headed, found, is_ragged)
+
+
+def split_lines(block: bytes, separator: str, tally: Tally) -> pa.Array:
+    """The cells of each line that has any, in a block of whole lines without quotes."""
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    lines = pc.split_pattern(pa.array([block]).view(pa.string()), "\n").values[:-1]
+    lines = pc.ascii_rtrim(lines, f" \t{separator}")
+    filled = pc.binary_length(lines).cast(pa.bool_())
+    tally.add("blank", filled.false_count)
+    lines = lines.filter(filled) if filled.false_count else lines
+    if separator == " ":
+        return pc.ascii_split_whitespace(pc.ascii_ltrim_whitespace(lines))
+    return pc.split_pattern(lines, separator)
+
+
+def without_comments(block: bytes, tally: Tally) -> bytes:
+    if any(mark in block for mark in b"@#%"):
+        block, comments = _COMMENT.subn(b"", block)
+        tally.add("comment", comments)
+    return block
 
 
 class _Delimited:
+    """The data begins at the byte `start`, under `above` lines that are neither data nor header."""
+
     def __init__(self, text: Text, options: ReadOptions, tally: Tally, threads: int | None) -> None:
         self.text, self.tally, self.threads = text, tally, threads
-        self.start, self.above = 0, 0
+        self.start, self.above, self.has_comments = 0, 0, False
         self.separator = options.separator or ""
-        self.item_names: dict[str, str] | None = None
-        lines = self._preamble(options)
-        head = b"".join(lines).decode(errors="replace")
-        self.guessed = not self.separator
-        self.separator = self.separator or dialect.find_separator(head, text.title)
-
-        records = list(dialect.records(head, self.separator, 500))
-        rows = [[cell.strip() for cell in row] for row, _ in records]
-        filled = [at for at, row in enumerate(rows) if any(row)]
-        numbers = self.item_names is not None or (self.separator == " " and _all_numbers(head))
-        plain = numbers and not options.header and options.layout in (None, "lines")
-        at = None if plain else dialect.find_header([rows[at] for at in filled], options)
-        self.header = [] if at is None else rows[filled[at]]
-        if at is not None:
-            used = records[filled[at]][1]
-            self.header_line = lines[used - 1].strip()
-            self.start += sum(map(len, lines[:used]))
-            self.above += at
-            filled = filled[at + 1 :]
-        elif options.skip is None and (title := dialect.title_lines(rows)):
-            first = self.separator.join(filter(None, rows[filled[0]]))
-            raise DoubtError(
-                f"{text.title} starts with {first!r:.60}, which may be a title.",
-                {"skip": records[title - 1][1]},
-                {"skip": 0},
-            )
-        self.rows = [rows[at] for at in filled if rows[at] != self.header]
+        lines = self._lines_after_preamble(options)
+        self.is_guessed = not self.separator
+        self.separator = self.separator or dialect.find_separator("".join(lines), text.title)
+        self.header: dialect.Row = []
+        self.rows = self._rows_after_header(lines, options)
         if self.header and self.rows and _is_totals(self.rows[-1], set()):
             self.rows.pop()
-        width = max(map(len, self.rows), default=0)
-        self.names = column_names([*self.header, *[""] * (width - len(self.header))])
+        # R's write.table gives its row names no name, and no empty field either.
+        unnamed = [""] if _has_row_names(self.header, self.rows) else []
+        self.width = len(unnamed + self.header)
+        widest = max(map(len, self.rows), default=0)
+        self.names = column_names([*unnamed, *self.header, *[""] * (widest - self.width)])
 
-    def _preamble(self, options: ReadOptions) -> list[bytes]:
-        """Pass the skipped lines, Excel's `sep=` and SPMF's comments. Give the lines after them."""
+    def _lines_after_preamble(self, options: ReadOptions) -> list[str]:
+        """Pass over the skipped lines, remarks and Excel's `sep=`, and give the next lines."""
         head = self.text.head
 
-        def advance(size: int) -> bytes:
-            self.start += size
+        def after(passed: bytes, counted: bool = True) -> bytes:
+            self.start += len(passed)
+            self.above += len(passed.splitlines()) if counted else 0
             return self.text.longer_head(self.start)[self.start :]
 
-        while self.above < (options.skip or 0) and head:
-            skipped = head.splitlines(keepends=True)[: (options.skip or 0) - self.above]
-            self.above += len(skipped)
-            head = advance(sum(map(len, skipped)))
+        while head and (left := (options.skip or 0) - self.above) > 0:
+            head = after(b"".join(head.splitlines(keepends=True)[:left]))
         if head.startswith(b"```"):
             raise InputError(f"{self.text.title} is inside a code fence: remove the ``` lines.")
-        if options.skip is None and (remarks := _REMARKS.match(head)):
-            self.above += len(remarks[0].splitlines())
-            head = advance(remarks.end())
-        if told := re.match(rb'"?sep=([ -~\t])"?[\r\n]+', head):
+        comments = _COMMENTS.match(head)
+        if comments and _NUMBERS.fullmatch(head, comments.end(), comments.end() + _SAMPLE_BYTES):
+            self.has_comments, head = True, after(comments[0])
+        elif options.skip is None and (remarks := _remarks(head)):
+            head = after(remarks)
+        if told := _EXCEL_SEPARATOR.match(head):
             self.separator = self.separator or told[1].decode()
-            head = advance(told.end())
-        start, comments, body = self.start, b"", head
-        while (found := _COMMENTS.match(body)) and found.end():
-            if found.end() == len(body) and not body.startswith(b"@"):
-                break
-            comments += found[0]
-            body = advance(found.end())
-        if comments and body and _all_numbers(body[:_SAMPLE_BYTES].decode(errors="replace")):
-            self.item_names, self.separator, head = _item_names(comments), " ", body
-            self.above += len(comments.splitlines())
+            head = after(told[0], counted=False)
+        lines = head.splitlines(keepends=True)[:MOST_SAMPLE_ROWS]
+        fitting = sum(size < _SAMPLE_BYTES for size in accumulate(map(len, lines)))
+        lines = lines[: max(fitting + 1, _FEWEST_LINES)]
+        if self.has_comments:
+            lines = [line for line in lines if not _COMMENT.match(line)]
+        return [line.decode(errors="replace") for line in lines]
+
+    def _rows_after_header(self, lines: list[str], options: ReadOptions) -> list[dialect.Row]:
+        """Settle the header, and give the trimmed rows under it that are not blank."""
+        records = list(dialect.first_records(lines, self.separator))
+        rows = [[cell.strip() for cell in row] for row, _ in records]
+        places = [at for at, row in enumerate(rows) if any(row)]
+        filled = [rows[at] for at in places]
+        is_fimi = self.separator == " " and _NUMBERS.fullmatch("".join(lines).encode())
+        if is_fimi and not options.header and options.layout in (None, "lines"):
+            return filled
+        at = headers.find_header(filled, options, self.text.title)
+        if at is not None:
+            _, end = records[places[at]]
+            self.header, self.header_line = filled[at], lines[end - 1].strip().encode()
+            self.start += len("".join(lines[:end]).encode())
+            self.above += at
+            return [row for row in filled[at + 1 :] if row != self.header]
+        if options.skip is None and (title := headers.title_rows(rows, options)):
+            first = self.separator.join(filter(None, filled[0]))
+            raise DoubtError(
+                f"{self.text.title} starts with {first!r:.60}, which may be a title.",
+                {"skip": self.above + records[title - 1][1]},
+                {"skip": self.above},
+            )
+        return filled
+
+    @property
+    def is_ragged(self) -> bool:
+        if self.header:
+            odd = sum(any(row[self.width :]) for row in self.rows)
         else:
-            self.start = start
-        lines = head.splitlines(keepends=True)
-        sizes = np.cumsum([len(line) for line in lines[:500]])
-        return lines[: max(int(np.searchsorted(sizes, _SAMPLE_BYTES)) + 1, 30)]
+            odd = len(self.rows) - max(Counter(map(len, self.rows)).values(), default=0)
+        return odd > _STRAY_ROWS * len(self.rows)
 
     def sample(self) -> Sample:
         rows = [self.names, *self.rows[: sample_rows(len(self.names))]]
         return {name: [cell or None for cell in cells] for name, *cells in zip_longest(*rows)}
 
     def batches(self, plan: ReadOptions) -> Iterator[pa.Table]:
-        self.tally.add("title" if self.item_names is None else "comment", self.above)
+        self.tally.add("comment" if self.has_comments else "title", self.above)
         blocks = self.text.blocks(self.separator, self.start)
+        if self.has_comments:
+            blocks = filter(None, (without_comments(block, self.tally) for block in blocks))
         if plan.layout == "lines" and not plan.item:
             return mapped(partial(self._lines, plan), self._watched(blocks), self.threads)
         if not self.text.live:
@@ -125,69 +163,53 @@ class _Delimited:
 
     def _watched(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, str]]:
         """Each block with its separator, which first lines of one word each leave open."""
-        separator, split = self.separator, False
+        separator, has_split = self.separator, False
         for block in blocks:
-            if self.guessed and separator == " ":
+            if self.is_guessed and separator == " ":
                 if mark := next((mark for mark in ",;|" if mark.encode() in block), None):
-                    if split:
+                    if has_split:
                         raise DoubtError(
                             f"{self.text.title} has spaces in its first lines, and later {mark!r}.",
                             {"separator": mark},
                             {"separator": " "},
                         )
                     separator = mark
-                split = split or bool(re.search(rb"\S[ \t]+\S", block))
+                has_split = has_split or bool(re.search(rb"\S[ \t]+\S", block))
             yield block, separator
 
     def _lines(self, plan: ReadOptions, piece: tuple[bytes, str]) -> pa.Table:
         block, separator = piece
-        if self.item_names is not None and any(mark in block for mark in b"@#%"):
-            block, comments = re.subn(rb"(?m)^[@#%].*\n", b"", block)
-            self.tally.add("comment", comments)
-        lists = self._split(block, separator)
+        if b'"' in block or self._repeats_header(block):
+            lists = as_lists(self._rows(block, separator)).cast(pa.list_(pa.string()))
+        else:
+            lists = split_lines(block, separator, self.tally)
+        offsets, cells = lists.offsets.to_numpy(), lists.values
+        starts, lengths = offsets[:-1], np.diff(offsets)
         places = {name: self.names.index(name) for name in plan.named}
-        lengths = np.diff(offsets := lists.offsets.to_numpy())
-        columns, cells = {}, lists.values
+        named = {
+            n: cells.take(pa.array(starts + at, mask=lengths <= at)) for n, at in places.items()
+        }
         if places:
-            for name, place in places.items():
-                columns[name] = cells.take(pa.array(offsets[:-1] + place, mask=lengths <= place))
-            place_of = np.arange(len(cells)) - np.repeat(offsets[:-1], lengths)
-            cells = pc.if_else(np.isin(place_of, list(places.values())), None, cells)
-        cells = cells.dictionary_encode()
-        if self.item_names:
-            spelled = [self.item_names.get(code, code) for code in cells.dictionary.to_pylist()]
-            cells = pa.DictionaryArray.from_arrays(cells.indices, pa.array(spelled, pa.string()))
-        return pa.table({**columns, REST: nested(lengths, cells)})
+            place_in_line = np.arange(len(cells)) - np.repeat(starts, lengths)
+            cells = pc.if_else(np.isin(place_in_line, list(places.values())), None, cells)
+        return pa.table({**named, REST: nested(lengths, cells.dictionary_encode())})
 
-    def _split(self, block: bytes, separator: str) -> pa.Array:
-        """The cells of each line that has any."""
-        if b'"' in block or (self.header and self.header_line in block):
-            lists = as_lists(self._rows(block, separator))
-            return lists.cast(pa.list_(pa.string()))
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        lines = pc.split_pattern(pa.array([block[:-1]]).view(pa.string()), "\n").values
-        lines = pc.ascii_rtrim(lines, f" \t{separator}")
-        filled = pc.binary_length(lines).cast(pa.bool_())
-        self.tally.add("blank", filled.false_count)
-        lines = lines.filter(filled) if filled.false_count else lines
-        if separator == " ":
-            return pc.ascii_split_whitespace(pc.ascii_ltrim_whitespace(lines))
-        return pc.split_pattern(lines, separator)
+    def _repeats_header(self, block: bytes) -> bool:
+        return bool(self.header) and self.header_line in block
 
     def _rows(self, block: bytes, separator: str) -> list[dialect.Row]:
         """The slow and lenient way, for a block that is not clean."""
         rows = [row for row, _ in dialect.records(block.decode(), separator)]
         filled = [row for row in rows if "".join(row).strip()]
         self.tally.add("blank", len(rows) - len(filled))
-        if not (self.header and self.header_line in block):
+        if not self._repeats_header(block):
             return filled
         data = [row for row in filled if [cell.strip("\ufeff ") for cell in row] != self.header]
         self.tally.add("header", len(filled) - len(data))
         return data
 
     def _table(self, plan: ReadOptions, block: bytes) -> pa.Table:
-        width = len(self.header) or len(self.names)
+        width = self.width or len(self.names)
         columns = plan.columns(self.names[:width])
         # Coded here, since this runs on several threads.
         coded = set(columns) - set(plan.basket) if plan.layout == "long" else set()
@@ -212,7 +234,7 @@ class _Delimited:
 
         quoted, mark = b'"' in block, self.separator
         padded = quoted and _pads_a_quote(block, mark)
-        if mark == " " or padded or (self.header and self.header_line in block):
+        if mark == " " or padded or self._repeats_header(block):
             return None
 
         def parse(wanted: _Kinds) -> pa.Table:
@@ -231,6 +253,7 @@ class _Delimited:
             table = parse(kinds)
         except (pa.ArrowInvalid, pa.ArrowKeyError):
             return None
+        # A row of bare separators starts with an empty cell, so only such rows are looked at.
         suspects = np.flatnonzero(first_bytes(one_array(table.column(0))) <= ord(" "))
         if not len(suspects):
             return table
@@ -249,7 +272,7 @@ class _Delimited:
             last = block
         data = last.rstrip(f"\r\n\t {self.separator}".encode())
         cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
-        row = next(iter(dialect.records(data[cut:].decode(), self.separator)), ([], 0))[0]
+        row, _ = next(dialect.records(data[cut:].decode(), self.separator), ([], 0))
         labelled = plan.item if plan.layout in ("long", "list") else ()
         if self.header and _is_totals(row, set(map(self.names.index, labelled))):
             self.tally.add("totals")
@@ -268,17 +291,22 @@ def _pads_a_quote(block: bytes, separator: str) -> bool:
 
 def _is_totals(row: dialect.Row, item_places: set[int]) -> bool:
     """The word Total outside the columns of items, and nothing else but numbers."""
-    words = [(at, cell) for at, cell in enumerate(row) if any(map(str.isalpha, cell))]
+    words = [(at, cell) for at, cell in enumerate(row) if names.is_word(cell)]
     return len(words) == 1 and words[0][0] not in item_places and names.is_total(words[0][1])
 
 
-def _all_numbers(text: str) -> bool:
-    return bool(re.fullmatch(r"(?:[-\d\s]++|(?<=\n)[@#%].*+)*+", text))
+def _remarks(head: bytes) -> bytes:
+    """The `# ` lines at the top. The last may be a header, as `# of items,product` is."""
+    found = _REMARKS.match(head)
+    if not found:
+        return b""
+    *others, last = found[0].splitlines(keepends=True)
+    first = head[found.end() :].partition(b"\n")[0]
+    marks = dialect.SEPARATORS.encode()
+    is_header = any(last.count(mark) == first.count(mark) > 0 for mark in marks)
+    return b"".join(others) if is_header else found[0]
 
 
-def _item_names(comments: bytes) -> dict[str, str]:
-    """SPMF's `@ITEM=7=name` lines. Items that share a name keep their numbers, to stay apart."""
-    found = re.findall(r"@ITEM=\s*(\d+)\s*=([^\r\n]*)", comments.decode())
-    spelled = {code: name.strip() for code, name in found if name.strip()}
-    uses = Counter(spelled.values())
-    return {code: name if uses[name] == 1 else f"{name} ({code})" for code, name in spelled.items()}
+def _has_row_names(header: dialect.Row, rows: list[dialect.Row]) -> bool:
+    are_one_longer = all(len(row) == len(header) + 1 and row[-1] for row in rows)
+    return len(header) > 1 and are_one_longer and len({row[0] for row in rows}) == len(rows) > 2

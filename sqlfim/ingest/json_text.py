@@ -11,8 +11,9 @@ from typing import Any
 import pyarrow as pa
 
 from sqlfim.errors import InputError
+from sqlfim.ingest.objects import from_rows
 from sqlfim.ingest.options import ReadOptions
-from sqlfim.ingest.tables import Source, from_rows, from_tables
+from sqlfim.ingest.tables import Source, from_tables
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
 from sqlfim.store.flow import mapped

@@ -2,21 +2,24 @@
 
 import ast
 import json
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
-from sqlfim.ingest import dialect
+from sqlfim.ingest import dialect, names
 from sqlfim.ingest.labels import COLLECTIONS, as_lists, as_text, is_list, one_array
-from sqlfim.ingest.names import quantity
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.tables import Source
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array, nested
+from sqlfim.store.steps import identifier
 
 
 def items_of(source: Source, plan: ReadOptions, tally: Tally) -> Callable[[pa.Table], pa.Array]:
@@ -75,7 +78,7 @@ def _say_yes(table: pa.Table, tally: Tally) -> Array:
     columns = [one_array(c) if c.type == pa.string() else as_text(c) for c in table.columns]
     coded = pa.concat_arrays(columns).dictionary_encode(null_encoding="encode")
     words, cells = coded.dictionary.to_pylist(), coded.indices.to_numpy()
-    amounts = [quantity(word) for word in words]
+    amounts = [names.quantity(word) for word in words]
     if None in amounts:
         odd = amounts.index(None)
         name = table.column_names[int(np.argmax(cells == odd)) // len(table)]
@@ -92,6 +95,11 @@ def _say_yes(table: pa.Table, tally: Tally) -> Array:
 def _list_reader(source: Source, plan: ReadOptions) -> Callable[[pa.Table], pa.Array]:
     first = [cell for cell in source.sample[plan.item[0]] if isinstance(cell, str)]
     separator = plan.list_separator or _list_separator(first)
+    for cell in filter(None, source.sample[plan.item[0]]):
+        if isinstance(cell, list) or cell.replace(" ", "").startswith("[{"):
+            head, *_ = cell if isinstance(cell, list) else _literal(cell, separator)
+            if isinstance(head, dict) and head:
+                raise _holds_records(source, plan, head)
 
     def read(table: pa.Table) -> pa.Array:
         column = one_array(table.column(0))
@@ -103,6 +111,27 @@ def _list_reader(source: Source, plan: ReadOptions) -> Callable[[pa.Table], pa.A
         return pc.split_pattern(cells, separator)
 
     return read
+
+
+def _holds_records(source: Source, plan: ReadOptions, record: dict[str, Any]) -> InputError:
+    """The refusal of a list of records, with the query that takes one field of each."""
+    by_name = (key for key in record if names.is_item(key) or key.lower() == "name")
+    by_type = (key for key, value in record.items() if isinstance(value, str))
+    field = next(by_name, next(by_type, next(iter(record))))
+    column, path = identifier(plan.item[0]).text, _quoted(f"$[*].{json.dumps(field)}")
+    columns = [identifier(name).text for name in (*plan.basket, *plan.kept)]
+    columns.append(f"json_extract_string({column}::JSON, {path}) AS items")
+    table = _quoted(source.title) if Path(source.title).is_file() else "your_table"
+    query = f"SELECT {', '.join(columns)} FROM {table}"
+    return InputError(
+        f"Column {plan.item[0]!r} holds lists of records, with the fields "
+        f"{names.listed(list(record))}. To take {field!r} for the item, load this in place of "
+        f"the source and its --item:\n  --query {shlex.quote(query)}"
+    )
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def _list_separator(cells: list[str]) -> str:

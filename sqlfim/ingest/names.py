@@ -1,9 +1,10 @@
-"""What a column's name and values suggest that it is."""
+"""What a column's name, or a cell's spelling, suggests that it is."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from sqlfim.errors import NotFoundError
+from sqlfim.store.expressions import plain
 
 _KEY = "(id|no|nr|num|number|key|code|ref)"
 _BASKET = re.compile(
@@ -11,22 +12,24 @@ _BASKET = re.compile(
     f"|(session|cart|ticket|visit|sale|purchase|tx|t){_KEY}"
 )
 _OWNER = re.compile(f"(customer|user|member|client|patient|visitor|session|cart|ticket){_KEY}?")
-_ROW_ID = re.compile(r"id|index|row|rowid|key|unnamed0")
-_ITEM = re.compile(
-    f"(lineitem|item|product|article|sku|stockcode|description)s?(name|description|title|{_KEY})?"
+_ROW_ID = re.compile(r"id|index|row|rowid|rownames|key|unnamed0")
+_ITEM_WORD = "(lineitem|item|product|article|sku|stockcode|description)"
+_ITEM = re.compile(f"{_ITEM_WORD}s?(name|description|title|list|{_KEY})?")
+_ITEMS = re.compile(f"{_ITEM_WORD}(s|s?list)|itemsets?|goods(list)?")
+_DETAIL = re.compile(
+    "(store|shop|branch|till|country|region|city|channel|payment|currency)(name|type|method|id)?"
+    "|(unit|total)?(price|amount|cost|value|quantity|qty|total)"
 )
-_TIME = re.compile(r".*(date|time|timestamp|day)")
-_NUMBERED = re.compile(r"(item|product|article|col|column|field|v|x|)(\d+)")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?")
+_TIME = re.compile(r".*(date|time|timestamp|day)|(created|updated|paid)(at|on)")
+_NUMBERED = re.compile(r"(item|product|article|col|column|field|v|x|)(\d{1,9})")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand|sub)?(totals?|sum)")
+_DIGIT = re.compile(r"\d")
 
-YES = frozenset({"true", "t", "yes", "y", "x", "✓", "✔"})
-NO = frozenset({"false", "f", "no", "n", "", "-", "?", "na", "n/a", "nan", "null", "none"})
-
-
-def plain(name: str) -> str:
-    """A name without its case, spaces and punctuation: `Order ID` is `order_id`."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+_MISSING = frozenset({"", "-", "?", "na", "n/a", "nan", "null", "none"})
+_YES = frozenset({"true", "t", "yes", "y", "x", "✓", "✔"})
+_NO = frozenset({"false", "f", "no", "n", *_MISSING})
+_MOST_LISTED = 12
 
 
 def resolve(wanted: str, names: Sequence[str]) -> str:
@@ -38,8 +41,12 @@ def resolve(wanted: str, names: Sequence[str]) -> str:
         return alike[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    listed = ", ".join(map(repr, names[:12])) + ", ..." * (len(names) > 12)
-    raise NotFoundError(f"{NotFoundError.among('column', wanted, names)} The columns: {listed}.")
+    missing = NotFoundError.among("column", wanted, names)
+    raise NotFoundError(f"{missing} The columns: {listed(list(map(repr, names)))}.")
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_LISTED]) + (", ..." if names[_MOST_LISTED:] else "")
 
 
 def is_basket(name: str) -> bool:
@@ -55,8 +62,28 @@ def is_id(name: str) -> bool:
     return is_basket(name) or is_owner(name) or bool(_ROW_ID.fullmatch(plain(name)))
 
 
+def hints_at_id(name: str) -> bool:
+    """`Nota ID` or `playlistId`: the id of something, though not of an item."""
+    ends_in_id = re.search(r"[\W_](?i:id|no|nr)$|[a-z]I[dD]$", name)
+    return is_id(name) or (bool(ends_in_id) and not hints_at_item(name))
+
+
 def is_item(name: str) -> bool:
     return bool(_ITEM.fullmatch(plain(name)))
+
+
+def is_items(name: str) -> bool:
+    """A name for all the items of a basket."""
+    return bool(_ITEMS.fullmatch(plain(name)))
+
+
+def hints_at_item(name: str) -> bool:
+    return bool(re.search(f"{_ITEM_WORD}|produ[kit]|artikel|goods", plain(name)))
+
+
+def is_detail(name: str) -> bool:
+    """Where a sale was made, or what it came to."""
+    return bool(_DETAIL.fullmatch(plain(name)))
 
 
 def is_time(name: str) -> bool:
@@ -67,6 +94,11 @@ def is_total(cell: str) -> bool:
     return bool(_TOTAL.fullmatch(plain(cell)))
 
 
+def is_numbered(name: str) -> bool:
+    """`Item 2`, `V2` or just `2`."""
+    return bool(_NUMBERED.fullmatch(plain(name)))
+
+
 def are_numbered(names: Sequence[str]) -> bool:
     """Item 1, Item 2, Item 3: places in a basket, and not attributes of it."""
     found = [match for name in names if (match := _NUMBERED.fullmatch(plain(name)))]
@@ -75,12 +107,20 @@ def are_numbered(names: Sequence[str]) -> bool:
     return len(names) > 1 and in_order and len({match[1] for match in found}) == 1
 
 
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in _MISSING
+
+
 def quantity(cell: str | None) -> float | None:
     """What a one-hot cell says: 0 for absent, more for present, or None if it says neither."""
     word = (cell or "").strip().casefold()
-    if word in YES or word in NO:
-        return float(word in YES)
-    return float(word.replace(",", ".")) if _NUMBER.fullmatch(word) else None
+    if word in _YES or word in _NO:
+        return float(word in _YES)
+    return float(word.replace(",", ".")) if is_number(word) else None
 
 
 def are_flags(cells: Iterable[str | None]) -> bool:
@@ -89,4 +129,8 @@ def are_flags(cells: Iterable[str | None]) -> bool:
 
 def has_digit(cell: str) -> bool:
     """Ids, amounts and dates have one; column names and products mostly do not."""
-    return any(map(str.isdigit, cell))
+    return bool(_DIGIT.search(cell))
+
+
+def is_word(cell: str) -> bool:
+    return any(map(str.isalpha, cell))

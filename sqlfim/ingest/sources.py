@@ -5,6 +5,7 @@ import hashlib
 import io
 import mmap
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -17,15 +18,26 @@ from typing import Any
 import pyarrow as pa
 
 from sqlfim.errors import InputError
-from sqlfim.ingest import text
+from sqlfim.ingest import miners, text
 from sqlfim.ingest.delimited import from_text
+from sqlfim.ingest.inference import worked_out
 from sqlfim.ingest.json_text import from_json, is_json
 from sqlfim.ingest.options import DoubtError, ReadOptions
 from sqlfim.ingest.tables import Source, from_parquet, from_tables
 from sqlfim.ingest.tally import Tally
+from sqlfim.store.files import is_database
 
-_CODECS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
+#: A file's format is told by its first bytes, and not by its name.
+_MAGIC_BYTES = 10
+_CODECS = {
+    "gzip": re.compile(rb"\x1f\x8b"),
+    "bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
+    "zstd": re.compile(rb"\x28\xb5\x2f\xfd"),
+}
+_PARQUET, _ARROW_FILE, _ARROW_STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+#: A scheme has two letters or more, since `C:` is a drive.
+_URL = re.compile(r"[a-zA-Z][\w+.-]+:(//|\w+:)")
 _FINGERPRINT_BYTES = 1 << 20
 
 
@@ -63,7 +75,7 @@ def files_of(source: Any, live: bool) -> list[File] | None:
         elif hasattr(part, "readline"):
             files[part] = _pipe("the input", part, live)
         else:
-            for path in _paths(Path(part).expanduser()):
+            for path in _paths(part):
                 if path.is_file():
                     real = path.resolve()
                     files[real] = File(str(path), partial(pa.OSFile, str(real)), path=real)
@@ -77,7 +89,7 @@ def stored_files(source: Any) -> list[Path]:
     parts = source if isinstance(source, list | tuple) else [source]
     if not all(isinstance(part, str | os.PathLike) and part != "-" for part in parts):
         return []
-    paths = [path for part in parts for path in _paths(Path(part).expanduser())]
+    paths = [path for part in parts for path in _paths(part)]
     return list(dict.fromkeys(map(Path.resolve, paths))) if all(map(Path.is_file, paths)) else []
 
 
@@ -85,16 +97,17 @@ def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | Non
     magic = b""
     if not file.live:
         with file.open() as stream:
-            magic = stream.read(6)
-    if magic.startswith(b"PAR1"):
+            magic = stream.read(_MAGIC_BYTES)
+    if magic.startswith(_PARQUET):
         return from_parquet(file.title, file.open)
-    if magic == b"ARROW1":
-        return from_tables(file.title, _arrow_tables(file), partial(_arrow_tables, file))
+    if magic.startswith((_ARROW_FILE, _ARROW_STREAM)):
+        tables = partial(_arrow_tables, file, is_stream=magic.startswith(_ARROW_STREAM))
+        return from_tables(file.title, tables(), tables)
     if magic.startswith(_WORKBOOKS):
         sheet = _sheet_as_csv(file, options)
         options = replace(options, separator=",", encoding="utf-8")
         file, magic = replace(file, open=lambda: io.BytesIO(sheet)), b""
-    codec = next((name for start, name in _CODECS.items() if magic.startswith(start)), None)
+    codec = next((name for name, start in _CODECS.items() if start.match(magic)), None)
 
     def pieces() -> Iterator[bytes]:
         with file.open() as stream:
@@ -102,22 +115,51 @@ def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | Non
             yield from text.decoded(plain, options.encoding, file.title, file.live)
 
     content = text.Text(file.title, pieces, file.live)
-    reader = from_json if is_json(content, options) else from_text
-    return reader(content, options, tally, 1 if file.live else threads)
+    own_format = from_json if is_json(content, options) else miners.reader_for(content, options)
+
+    def reader(options: ReadOptions) -> Source:
+        return (own_format or from_text)(content, options, tally, 1 if file.live else threads)
+
+    try:
+        return reader(options)
+    except DoubtError as doubt:
+        raise worked_out(doubt, options, reader) from None
 
 
-def _paths(path: Path) -> list[Path]:
-    if path.is_dir():
-        inside = (part for part in path.iterdir() if not part.name.startswith((".", "_")))
-        found = [file for part in sorted(inside) for file in _paths(part)]
-    elif os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
-        found = [path]
+def _paths(source: str | os.PathLike[str]) -> list[Path]:
+    """A file, the files in a folder, or those that match a glob. No database is among them."""
+    path = Path(source).expanduser()
+    if os.path.isdir(path):  # noqa: PTH112  (Path's own tests raise on a name that is too long)
+        found, missing = _files_in(path), f"There is no file in {path}."
+    elif os.path.exists(path):  # noqa: PTH110
+        if _is_duckdbs(path):
+            raise InputError(f"{path} is a DuckDB database: choose its rows with --query.")
+        return [path]
     else:
-        matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
-        found = [match for match in map(Path, sorted(matches)) if match.is_file()]
-    if not found:
-        raise InputError(f"There is no file {'in ' * os.path.isdir(path)}{path}.")  # noqa: PTH112
+        matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+        found = [match for match in map(Path, matches) if match.is_file()]
+        missing = f"There is no file {path}."
+    if _URL.match(str(source)):  # it is not repeated, since it may hold a password anywhere
+        missing = "A source that is a URL stands alone, and is like postgresql://user@host/shop."
+    if not (found := [file for file in found if not _is_duckdbs(file)]):
+        raise InputError(missing)
     return found
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """At any depth, but for hidden files and markers such as Spark's `_SUCCESS`."""
+    inside = sorted(part for part in folder.iterdir() if not part.name.startswith((".", "_")))
+    return [file for part in inside for file in (_files_in(part) if part.is_dir() else [part])]
+
+
+def _is_duckdbs(path: Path) -> bool:
+    """Whether it is a database, its log or a file that it has spilled. None may be opened."""
+    owners = [path]
+    if path.suffix == ".wal":
+        owners.append(path.with_suffix(""))
+    if path.parent.suffix == ".tmp":
+        owners.append(path.parent.with_suffix(""))
+    return any(owner.is_file() and is_database(owner) for owner in owners)
 
 
 def _pipe(title: str, stream: Any, live: bool) -> File:
@@ -134,7 +176,9 @@ def _pipe(title: str, stream: Any, live: bool) -> File:
     return File(title, lambda: pa.BufferReader(data))
 
 
-def _arrow_tables(file: File) -> Iterator[pa.Table]:
+def _arrow_tables(file: File, is_stream: bool) -> Iterator[pa.Table]:
+    if is_stream:
+        return map(pa.table, pa.ipc.open_stream(file.open()))
     reader = pa.ipc.open_file(file.open())
     return (pa.table(reader.get_batch(index)) for index in range(reader.num_record_batches))
 

@@ -1,30 +1,28 @@
 """What every source looks like to the pipeline, and the sources that have typed columns."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
-from sqlfim.ingest.labels import (
-    COLLECTIONS,
-    as_array,
-    as_lists,
-    as_text,
-    is_list,
-    is_text,
-    one_array,
-)
-from sqlfim.ingest.options import DoubtError, ReadOptions
-from sqlfim.store.flow import Spool
+from sqlfim.ingest.labels import as_text, is_list, is_text, one_array
+from sqlfim.ingest.options import ReadOptions
+from sqlfim.packing import nested
 
 #: Entries in a batch: enough to hide Python's overhead, and to rank the frequent items.
 BATCH = 1 << 20
+#: A row that holds a list is taken for this many entries.
+ENTRIES_IN_A_LIST = 16
+#: A source is judged by about this many cells, in no fewer and no more rows than these.
+_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS, MOST_SAMPLE_ROWS = 10_000, 30, 500
+#: Lists are sampled only to be shown, so just this many are, and this many items of each.
+_SAMPLE_LISTS = 8
 #: The column in which a source that has values of its own lists them, beside each row's items.
 WORTH = "\0worth"
 #: Each column's first values: a label, a list, or None for a blank.
@@ -43,6 +41,11 @@ class Source:
     headed: bool = True
     #: The options that were found in the source itself, such as its separator.
     found: dict[str, Any] = field(default_factory=dict)
+    #: Whether many rows of a text have more fields than its header, or than the other rows.
+    is_ragged: bool = False
+    #: The layout that its format declares, and the columns that it declares to be no items.
+    layout: str | None = None
+    aside: Sequence[str] = ()
 
     @cached_property
     def sample(self) -> Sample:
@@ -51,7 +54,14 @@ class Source:
 
 def sample_rows(columns: int) -> int:
     """How many rows to judge a source by."""
-    return min(max(10_000 // max(columns, 1), 30), 500)
+    return min(max(_SAMPLE_CELLS // max(columns, 1), _FEWEST_SAMPLE_ROWS), MOST_SAMPLE_ROWS)
+
+
+def rows_per_batch(columns: int, has_lists: bool = False) -> int:
+    """A table of many columns is allowed four batches' worth of cells, to hide their overhead."""
+    if has_lists:
+        return BATCH // ENTRIES_IN_A_LIST
+    return min(max(4 * BATCH // max(columns, 1), 1024), BATCH)
 
 
 def column_names(cells: Iterable[object]) -> list[str]:
@@ -75,13 +85,14 @@ def from_tables(
         for table in tables():
             table = table.rename_columns(column_names(table.column_names))
             held = set(table.column_names)
-            for start in range(0, len(table), size := _batch_rows(table, columns)):
+            size = rows_per_batch(len(columns), any(map(is_list, table.schema.types)))
+            for start in range(0, len(table), size):
                 part = table.slice(start, size)
                 yield pa.table(
-                    {n: _plain(part[n]) if n in held else pa.nulls(len(part)) for n in columns}
+                    {n: _plain(part, n) if n in held else pa.nulls(len(part)) for n in columns}
                 )
 
-    return Source(title, names, batches, lambda: _sample(first, names))
+    return Source(title, names, batches, lambda: _sample(first.rename_columns(names)))
 
 
 def from_parquet(title: str, opened: Callable[[], Any]) -> Source:
@@ -96,139 +107,37 @@ def from_parquet(title: str, opened: Callable[[], Any]) -> Source:
         leaves = [file.schema.column(i).path for i in range(len(file.schema))] if coded else []
         roots = {stored[name].name for name in coded}
         as_dictionary = [path for path in leaves if path.split(".list.")[0] in roots]
-        reader = pq.ParquetFile(opened(), read_dictionary=as_dictionary, pre_buffer=False)
+        reader = pq.ParquetFile(
+            opened(),
+            read_dictionary=as_dictionary,
+            pre_buffer=False,
+            coerce_int96_timestamp_unit="us",  # nanoseconds would wrap around after the year 2262
+        )
         wanted = [stored[name].name for name in columns]
         for group in range(reader.num_row_groups):
             for batch in reader.iter_batches(rows, [group], wanted, use_threads=False):
-                yield pa.table([_plain(batch[name]) for name in wanted], columns)
+                yield pa.table([_plain(batch, name) for name in wanted], columns)
 
     def batches(plan: ReadOptions) -> Iterator[pa.Table]:
         columns = plan.columns(names)
-        lists = any(is_list(stored[name].type) for name in columns)
-        rows = BATCH // 16 if lists else _rows_for(len(columns))
+        rows = rows_per_batch(len(columns), any(is_list(stored[name].type) for name in columns))
         return read(columns, rows, [name for name in columns if name not in plan.basket])
 
     def first_rows() -> Sample:
         first = next(read(names, sample_rows(len(names))), None)
-        return _sample(first, names) if first else {name: [] for name in names}
+        return _sample(first) if first else {name: [] for name in names}
 
     return Source(title, names, batches, first_rows)
 
 
 def from_python(data: Any, options: ReadOptions, database: Path | None) -> Source:
-    """A data frame, Arrow data, a DuckDB relation, or Python's own baskets or records."""
-    title = "the data"
-    if hasattr(data, "collect_schema") and not hasattr(data, "__arrow_c_stream__"):
-        data = data.collect()
-    if hasattr(data, "iloc"):
-        if data.ndim == 1 and any(data.index.names):  # as `groupby` leaves it: the index is the id
-            data = data.to_frame("items")
-        data = _from_pandas(data) if data.ndim == 2 else data.tolist()
-    elif isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pa.table(list(data.T), [str(n + 1) for n in range(data.shape[1])])
-    elif isinstance(data, pa.Array) or type(data).__name__ in ("ChunkedArray", "Series"):
-        data = pa.table({"items": pa.chunked_array([data] if isinstance(data, pa.Array) else data)})
-    elif isinstance(data, dict):
-        if not options.named and options.layout is None:
-            raise InputError("A dict may be columns or baskets: pass a table, or its values().")
-        data = pa.table({str(name): as_array(list(cells)) for name, cells in data.items()})
+    from sqlfim.ingest import objects
 
-    if isinstance(data, pa.Table):
-        source = from_tables(title, [data], lambda: [data])
-    elif hasattr(data, "__arrow_c_stream__"):
-        # Through the C interface, an error of the reader's own would come out as text.
-        is_reader = isinstance(data, pa.RecordBatchReader)
-        reader = data if is_reader else pa.RecordBatchReader.from_stream(data)
-        source = _replayable(title, map(pa.table, reader), database)
-    elif isinstance(data, Iterable) and not isinstance(data, bytes):
-        rows = iter(data)
-        groups = iter(lambda: list(islice(rows, BATCH // 16)), [])
-        tables = (from_rows(group, options) for group in groups)
-        source = _replayable(title, tables, database)
-    else:
-        raise InputError(f"Cannot load a {type(data).__name__}: give a path, baskets or a table.")
-    source.headed = not all(name.isdigit() for name in source.names)
-    return source
+    return objects.from_python(data, options, database)
 
 
-def from_rows(rows: list[Any], options: ReadOptions) -> pa.Table:
-    """Records as a table, or baskets as a table of one column."""
-    kinds = set(map(type, rows))
-    if all(issubclass(kind, dict) for kind in kinds):
-        names = dict.fromkeys(chain.from_iterable(rows))
-        return pa.table({str(name): as_array([row.get(name) for row in rows]) for name in names})
-    if not all(issubclass(kind, COLLECTIONS) for kind in kinds):
-        rows = [_basket(row) for row in rows]
-    if options.layout in ("long", "onehot", "categorical") or options.basket:
-        return from_rows([dict(enumerate(row, 1)) for row in rows], options)
-    if options.layout is None and all(_is_id_and_item(row) for row in rows):
-        raise DoubtError(
-            "Each row is a number and a label, as in a list of orders and their items.",
-            {"basket": 1, "item": 2},
-            {"layout": "lines"},
-        )
-    if options.layout is None and _are_flag_rows(rows):
-        raise DoubtError(
-            "The rows hold only flags, and have no header to name their items.",
-            {"layout": "onehot"},
-            {"layout": "lines"},
-        )
-    return pa.table({"items": as_lists(rows)})
-
-
-def _are_flag_rows(rows: list[Any]) -> bool:
-    """Rows of one length, all of 0 and 1, of which some would repeat an item."""
-    flags = all(
-        len(row) == len(rows[0]) and all(np.isscalar(c) and c in (0, 1) for c in row)
-        for row in rows
-    )
-    return flags and any(len(set(row)) < len(row) for row in rows)
-
-
-def _basket(row: Any) -> list[Any]:
-    if row is None or (isinstance(row, float) and row != row):
-        return []
-    if isinstance(row, str | bytes | dict) or not isinstance(row, Iterable):
-        raise InputError(f"A basket is a list of items, not {row!r:.60}.")
-    return list(row)
-
-
-def _is_id_and_item(row: Any) -> bool:
-    return isinstance(row, tuple) and list(map(type, row)) == [int, str]
-
-
-def _from_pandas(frame: Any) -> pa.Table:
-    def column(series: Any) -> pa.Array:
-        try:
-            return pa.array(series, from_pandas=True)
-        except (pa.ArrowException, TypeError, OverflowError):  # sparse, or of mixed types
-            cells = np.asarray(series)
-            return as_array(cells.tolist()) if cells.dtype == object else pa.array(cells)
-
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    # A pivot table has names such as ("Quantity", "milk").
-    names = [str(name[-1] if isinstance(name, tuple) else name) for name in frame.columns]
-    columns = [frame.index.get_level_values(name) for name in named]
-    columns += [series for _, series in frame.items()]
-    return pa.table(list(map(column, columns)), [*map(str, named), *names])
-
-
-def _replayable(title: str, tables: Iterator[pa.Table], database: Path | None) -> Source:
-    """Read to the end now, since the tables may come from the connection that will store them."""
-    first, spool, places = list(islice(tables, 1)), Spool(database), []
-    for table in tables:
-        with pa.ipc.new_stream(sink := pa.BufferOutputStream(), table.schema) as writer:
-            writer.write_table(table)
-        places.append((spool.add(data := sink.getvalue()), len(data)))
-
-    def replay() -> Iterator[pa.Table]:
-        return chain(first, (pa.ipc.open_stream(spool.read(*at)).read_all() for at in places))
-
-    return from_tables(title, first, replay)
-
-
-def _plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """One array, in the one type that stands for each family of text and list types."""
+def _plain(table: pa.Table | pa.RecordBatch, name: str) -> pa.Array:
+    """A column as one array, in the one type that stands for each family of text and list types."""
 
     def plain(kind: pa.DataType) -> pa.DataType:
         if pa.types.is_dictionary(kind):
@@ -237,21 +146,49 @@ def _plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
             return pa.list_(plain(kind.value_type))
         return pa.string() if is_text(kind) else kind
 
+    column = table[name]
+    if (spelled := _as_pandas_prints(column, table.schema.field(name))) is not None:
+        return spelled
+    if pa.types.is_list_view(column.type) or pa.types.is_large_list_view(column.type):
+        views = one_array(column)  # their lists may overlap, or stand in any order
+        column = nested(pc.list_value_length(views).fill_null(0).to_numpy(), views.flatten())
     kind = plain(column.type)
     return one_array(column if kind == column.type else column.cast(kind))
 
 
-def _batch_rows(table: pa.Table, columns: list[str]) -> int:
-    return BATCH // 16 if any(map(is_list, table.schema.types)) else _rows_for(len(columns))
+def _as_pandas_prints(column: pa.Array | pa.ChunkedArray, stored: pa.Field) -> pa.Array | None:
+    """Periods and intervals as text, such as 2024-01 and (0, 5]. Arrow has only their numbers."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    extension = (stored.metadata or {}).get(b"ARROW:extension:name", b"").decode()
+    if getattr(kind, "extension_name", extension) not in ("pandas.period", "pandas.interval"):
+        return None
+    try:
+        import pandas as pd
+    except ImportError:
+        raise InputError(f"Column {stored.name!r} is of a type that needs pandas.") from None
+    column = one_array(column)
+    column = column.dictionary.take(column.indices) if kind != column.type else column
+    if isinstance(kind, pa.ExtensionType):
+        column, settings = column.storage, kind.__arrow_ext_serialize__()
+    else:
+        settings = stored.metadata[b"ARROW:extension:metadata"]
+    settings = json.loads(settings)
+    if "freq" in settings:
+        periods = pd.PeriodIndex.from_ordinals(column.fill_null(0), freq=settings["freq"])
+        text = pa.array(periods.astype(str), pa.string())
+    else:
+        ends = (column.field(end).to_pandas() for end in ("left", "right"))
+        text = pa.array(pd.IntervalIndex.from_arrays(*ends, settings["closed"]).astype(str))
+    return pc.if_else(column.is_valid(), one_array(text).cast(pa.string()), None)
 
 
-def _rows_for(columns: int) -> int:
-    return min(max(4 * BATCH // max(columns, 1), 1024), BATCH)
+def _sample(table: pa.Table) -> Sample:
+    def cells(column: pa.Array) -> list[Any]:
+        if not is_list(column.type):
+            return list(as_text(column).to_pylist())
+        shown = (row.values for row in column[:_SAMPLE_LISTS])
+        lists: list[Any] = [items[:_SAMPLE_LISTS].to_pylist() if items else [] for items in shown]
+        return lists + [[]] * (len(column) - len(lists))
 
-
-def _sample(table: pa.Table, names: list[str]) -> Sample:
-    columns = map(_plain, table.slice(0, sample_rows(len(names))).columns)
-    return {
-        name: [[]] * len(column) if is_list(column.type) else as_text(column).to_pylist()
-        for name, column in zip(names, columns, strict=True)
-    }
+    first = table.slice(0, sample_rows(table.num_columns))
+    return {name: cells(_plain(first, name)) for name in first.column_names}

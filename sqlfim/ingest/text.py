@@ -10,8 +10,6 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from sqlfim.errors import InputError, LimitError
 
 BLOCK_BYTES = 4 << 20
@@ -19,6 +17,11 @@ MAX_LINE_BYTES = 16 << 20
 #: How long a pipe is given to follow its first bytes with more lines to judge it by.
 FIRST_LINES_SECONDS = 0.25
 _HEAD_BYTES = 1 << 18
+#: UTF-16 that is read as UTF-8 is valid, but every other byte of its start is NUL.
+_NUL_SAMPLE = 400
+#: The last quote that matters is first looked for among this many bytes.
+_QUOTE_WINDOW = 1 << 12
+_LINE_BREAK = re.compile(rb"[\r\n]")
 
 
 def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[bytes]:
@@ -30,14 +33,16 @@ def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[byte
         for index, piece in enumerate(pieces):
             if not (utf8 and piece.isascii() and not decoder.getstate()[0]):
                 piece = decoder.decode(piece).encode()
-            if index == 0 and piece.count(0, 0, 400) > len(piece[:400]) // 4:
+            if index == 0 and piece[:_NUL_SAMPLE].count(0) > len(piece[:_NUL_SAMPLE]) // 4:
                 raise UnicodeError("it is full of NUL bytes")
             yield piece.removeprefix(codecs.BOM_UTF8) if index == 0 else piece
         decoder.decode(b"", final=True)
     except UnicodeError as error:
         raise InputError(
-            f"{title} is not {encoding} text. Name its encoding, "
-            "such as --encoding windows-1252 or --encoding utf-16."
+            f"{title} is not {encoding} text. Give the --encoding that it was saved in. On Windows "
+            "that depends on the language: windows-1252 in the West, windows-1250 in Central "
+            "Europe, windows-1251 for Cyrillic, gbk or big5 for Chinese, shift_jis for Japanese. "
+            "What Excel calls Unicode is utf-16."
         ) from error
 
 
@@ -86,11 +91,10 @@ class Text:
         """The text after `skip` bytes. With a `separator`, a quoted line break ends no block."""
         rest = b""
         for piece in self.pieces():
-            piece, skip = piece[skip:], max(skip - len(piece), 0)
-            data = rest + piece
+            data, skip = rest + piece[skip:], max(skip - len(piece), 0)
             end = _record_end(data, separator)
             rest = data[end:]
-            if len(data) > MAX_LINE_BYTES and not _LINE.search(data, 0, MAX_LINE_BYTES + 1):
+            if len(data) > MAX_LINE_BYTES and not _LINE_BREAK.search(data, 0, MAX_LINE_BYTES + 1):
                 rest = data
             if len(rest) > MAX_LINE_BYTES:
                 raise LimitError(
@@ -106,21 +110,27 @@ class Text:
             yield rest + b"\n"
 
 
-_LINE = re.compile(rb"[\r\n]")
-
-
 def _line_end(data: bytes) -> int:
     return data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
 
 
 def _record_end(data: bytes, separator: str | None) -> int:
+    """Where the last whole record ends. Quotes cannot just be counted: 12" has one too."""
     end = _line_end(data)
-    if separator is None or b'"' not in data:
+    if separator is None or not _may_be_in_quotes(data, end, separator):
         return end
-    if np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord('"')) % 2 == 0:
-        return end
-    # The odd quote opens a field that has not ended yet, or is only an inch mark inside one.
     mark = re.escape(separator)
     field = rf'(?: *+"(?:[^"]++|"")*+"|(?! *"))[^{mark}\r\n]*+'
     records = re.match(rf"(?:{field}(?:{mark}{field})*+[\r\n]++)*+".encode(), data)
     return records.end() if records else 0
+
+
+def _may_be_in_quotes(data: bytes, end: int, separator: str) -> bool:
+    """Inside a quoted field, the last quote that is not doubled stands at the start of a field."""
+    after = data.rfind(b'"', 0, end) + 1
+    for start in (max(after - _QUOTE_WINDOW, 0), 0):
+        before, quote, _ = data[start:after].replace(b'""', b"").rpartition(b'"')
+        if quote:
+            padding = b"" if separator == " " else b" "
+            return before.rstrip(padding)[-1:] in (b"", b"\r", b"\n", b"\t", separator.encode())
+    return False

@@ -253,11 +253,3 @@ def _patterns(spelling: str, text: pa.Array) -> list[str]:
 
 def _numbers(text: pa.Array) -> pa.Array | None:
     return text.cast(pa.float64()) if all_are(text, r"-?\d{1,14}(\.\d+)?") else None
-
-
-def local_dates(column: pa.Array) -> pa.DataType | None:
-    """The type of a column of dates such as 31/01/2024, which would not compare as text."""
-    first = as_text(column[:_FIRST_VALUES]).drop_null()
-    if all_are(first, _LOCAL_DATE):
-        return pa.date32()
-    return TIMESTAMP if all_are(first, rf"({_LOCAL_DATE})(,? \d\d?:\d\d.*)?") else None

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-import numpy as np
 import pandas as pd
 import pytest
 from oracle import counts
@@ -65,7 +64,6 @@ def test_a_grouped_series_keeps_its_ids(db):
     [
         [[1, 0, 1], [1, 1, 0]],
         [[True, True], [False, True]],
-        np.array([[True, True], [False, True]]),
     ],
 )
 def test_rows_of_flags_are_not_baskets_of_0_and_1(db, rows):

@@ -82,9 +82,9 @@ def test_encodings_are_named_and_never_guessed(load, encoding):
 @pytest.mark.parametrize(
     ("text", "reading"),
     [
-        ("1,milk\n1,café\n2,milk\n3,tea\n3,milk\n", {"basket": ["1"], "item": "2"}),
-        ("al,milk\nal,café\nbo,milk\ncy,tea\ncy,milk\n", {"basket": ["1"], "item": "2"}),
-        (LONG.replace("order_id,product", "nr,ware"), {"basket": ["nr"], "item": "ware"}),
+        ("1,milk\n1,café\n2,milk\n3,tea\n3,milk\n", {"basket": "1", "item": "2"}),
+        ("al,milk\nal,café\nbo,milk\ncy,tea\ncy,milk\n", {"basket": "1", "item": "2"}),
+        (LONG.replace("order_id,product", "nr,ware"), {"basket": "nr", "item": "ware"}),
         ("T1,milk,café\nT2,milk\nT3,tea,milk\n", {"layout": "lines", "basket": "1"}),
         ("Sales report\n\n" + RAGGED, {"skip": 1}),
         ("Sales export 2024\n" + RAGGED, {"skip": 1}),

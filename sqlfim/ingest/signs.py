@@ -1,0 +1,236 @@
+"""Tries a proposed reading on the first rows, and looks for signs that it is the wrong one."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from sqlfim.ingest import names
+from sqlfim.ingest.columns import ENOUGH_ROWS, MOST_CATEGORIES, NEARLY_ALL, Column, ascend
+from sqlfim.ingest.layouts import items_of
+from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.proposals import Evidence, Proposal, Proposer
+from sqlfim.ingest.tally import Tally
+
+#: People do buy a thing twice, but not in more than this share of baskets or rows.
+_SOME_REPEATS = 0.1
+#: A basket id has at least this many values in rows that are enough to judge by.
+_FEWEST_IDS = 5
+#: A column's values are its own if they match each other this many times as often as the others'.
+_OWN_VALUES = 4
+
+
+@dataclass
+class Trial:
+    proposer: Proposer
+    proposal: Proposal
+    plan: ReadOptions
+
+    @cached_property
+    def baskets(self) -> list[list[str]]:
+        """What the load would make of the first rows, before repeated items are merged."""
+        cells = pa.table({column.name: column.cells for column in self.items})
+        made = items_of(self.proposer.source, self.plan, Tally())(cells).to_pylist()
+        rows = [row if isinstance(row, list) else [row] for row in made]
+        rows = [[str(item).strip() for item in row if item not in (None, "")] for row in rows]
+        if self.proposal.layout != "long":
+            return rows
+        baskets: dict[tuple[str, ...], list[str]] = {}
+        for key, row in zip(self.keys, rows, strict=True):
+            if None not in key:
+                baskets.setdefault(key, []).extend(row)
+        return list(baskets.values())
+
+    @cached_property
+    def signs(self) -> list[str]:
+        """What speaks against the reading, in words."""
+        layout, evidence = self.proposal.layout, self.proposal.evidence
+        return [
+            sign.words
+            for sign in _SIGNS
+            if layout in sign.layouts and evidence <= sign.outweighs and sign.shows(self)
+        ]
+
+    @property
+    def items(self) -> list[Column]:
+        return self.proposal.items
+
+    @cached_property
+    def keys(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.proposal.basket), strict=True))
+
+    @cached_property
+    def rows(self) -> list[tuple[str | None, ...]]:
+        return list(zip(*(column.cells for column in self.items), strict=True))
+
+    @property
+    def has_enough_rows(self) -> bool:
+        return self.proposer.rows >= ENOUGH_ROWS
+
+    @cached_property
+    def is_table(self) -> bool:
+        """Whether the cells keep to their columns, and do not just end early as baskets do."""
+        if len(self.items) > 1 and all(column.is_full for column in self.items):
+            return True
+        gaps = sum(any(row[row.index(None) :]) for row in self.rows if None in row)
+        return gaps > len(self.rows) / 2
+
+    @cached_property
+    def is_sorted(self) -> bool:
+        """Whether each row lists its items in order, as programs write baskets."""
+        return all(ascend([cell for cell in row if cell]) for row in self.rows)
+
+    def has_own_values(self, column: Column) -> bool:
+        """Whether its cells match each other far more often than they match other columns'."""
+        elsewhere = self._everywhere - column.counts
+        within = sum(count * (count - 1) for count in column.counts.values())
+        across = sum(count * elsewhere[value] for value, count in column.counts.items())
+        return within * elsewhere.total() > _OWN_VALUES * across * len(column.values)
+
+    @cached_property
+    def _everywhere(self) -> Counter[str]:
+        return Counter(value for column in self.items for value in column.values)
+
+
+def _id_is_mostly_blank(trial: Trial) -> bool:
+    return sum(None in key for key in trial.keys) > len(trial.keys) / 2
+
+
+def _one_item_a_basket(trial: Trial) -> bool:
+    """The first rows of a shuffled table show no id twice either, so it takes more than that."""
+    keys = [key for key in trial.keys if None not in key]
+    if trial.proposal.evidence < Evidence.SHAPED:
+        return all(len(set(basket)) <= 1 for basket in trial.baskets)
+    if not trial.has_enough_rows or len(set(keys)) < len(keys) or trial.proposer.given.basket:
+        return False
+    (item, *_), (key, *_) = trial.items, trial.proposal.basket
+    is_by_item = item.groups_rows or len(item.counts) == 1
+    others = (c for c in trial.proposer.spare if c not in (key, item) and not c.holds_times)
+    has_rival = any(c.groups_rows or (names.is_id(c.name) and not c.is_unique) for c in others)
+    return has_rival and (not key.is_full or (ascend(key.values) and not is_by_item))
+
+
+def _rows_repeat_items(trial: Trial) -> bool:
+    repeats = sum(len(basket) - len(set(basket)) for basket in trial.baskets)
+    return repeats > 2 * _SOME_REPEATS * sum(map(len, trial.baskets))
+
+
+def _cells_repeat_items(trial: Trial) -> bool:
+    """Lines of any length, such as clicks, may repeat items: nothing else could be meant."""
+    if not trial.is_table:
+        return False
+    filled = ([cell for cell in row if cell] for row in trial.rows)
+    repeating = sum(len(set(row)) < len(row) for row in filled)
+    return repeating > max(2, _SOME_REPEATS * len(trial.rows))
+
+
+def _only_flags(trial: Trial) -> bool:
+    return trial.is_table and len(trial.rows) > 1 and all(c.holds_flags for c in trial.items)
+
+
+def _item_comes_once(trial: Trial) -> bool:
+    return trial.items[0].comes_once
+
+
+def _a_column_comes_once(trial: Trial) -> bool:
+    """In lines of any length, only the first column can be something else than items."""
+    first, *others = trial.items
+    if others and first.counts_rows and (trial.has_enough_rows or first.is_apart_from(others)):
+        return True
+    if others and first.is_serial and first.is_apart_from(others):
+        return True
+    suspects = trial.items if trial.is_table and len(others) > 1 else [first]
+    once = [column for column in suspects if column.is_full and column.comes_once]
+    rest = [value for column in trial.items if column not in once for value in column.values]
+    return bool(once) and len(set(rest)) < len(rest) / 2
+
+
+def _columns_differ_in_kind(trial: Trial) -> bool:
+    first, *others = trial.items
+    worded = [column for column in trial.items if column.values and column.share_with_digits < 0.5]
+    if trial.is_table:
+        return bool(worded) and any(column.is_coded for column in trial.items)
+    is_among_words = first.is_coded and bool(worded) and len(worded) >= len(others) / 2
+    is_among_codes = worded == [first] and len(first.counts) > 1 and bool(others)
+    is_unlike = is_among_words or is_among_codes or (first.holds_times and bool(others))
+    return len(trial.rows) > 2 and is_unlike and first.is_apart_from(others)
+
+
+def _two_columns(trial: Trial) -> bool:
+    if len(trial.items) + len(trial.proposal.basket) != 2 or len(trial.rows) < 2:
+        return False
+    first, second = *trial.proposal.basket, *trial.items
+    if not (first.is_full and second.is_full) or (trial.proposal.basket and first.is_unique):
+        return False
+    is_apart = first.is_apart_from([second]) and len(trial.rows) > 2 and len(first.counts) > 1
+    return is_apart or first.holds_numbers or second.holds_numbers
+
+
+def _columns_have_own_values(trial: Trial) -> bool:
+    """With only a few values each, as in FIMI's chess, such columns give the same itemsets."""
+    if not (trial.is_table and trial.has_enough_rows) or trial.is_sorted:
+        return False
+    many = any(len(column.counts) > MOST_CATEGORIES for column in trial.items)
+    return many and any(map(trial.has_own_values, trial.items))
+
+
+def _a_column_gathers_baskets(trial: Trial) -> bool:
+    """A column has codes of its own, and under each of them another column hardly repeats."""
+    if not (trial.is_table and trial.has_enough_rows):
+        return False
+    for key in (*trial.proposal.basket, *trial.items[:_FEWEST_IDS]):
+        could_be_id = key.is_coded and len(key.counts) >= _FEWEST_IDS and not key.comes_once
+        if could_be_id and (key.groups_rows or (not trial.is_sorted and trial.has_own_values(key))):
+            others = (column for column in trial.items if column is not key)
+            pairs = (set(zip(key.cells, other.cells, strict=True)) for other in others)
+            if any(len(distinct) >= NEARLY_ALL * len(key.cells) for distinct in pairs):
+                return True
+    return False
+
+
+def _columns_share_items(trial: Trial) -> bool:
+    """The columns draw on the same values, and yet a row does not repeat one, as answers would."""
+    shared = [column for column in trial.items if not trial.has_own_values(column)]
+    repeating = any(len(set(filter(None, row))) < sum(map(bool, row)) for row in trial.rows)
+    return trial.has_enough_rows and len(shared) > len(trial.items) / 2 and not repeating
+
+
+def _mostly_empty(trial: Trial) -> bool:
+    said = ({v for v in column.counts if names.quantity(v)} for column in trial.items)
+    pairs = zip(trial.items, said, strict=True)
+    filled = {row for c, yes in pairs for row, cell in enumerate(c.cells) if cell in yes}
+    return trial.has_enough_rows and len(filled) < trial.proposer.rows / 2
+
+
+class _Sign(NamedTuple):
+    """A sign counts against readings of some layouts, unless their evidence is stronger."""
+
+    shows: Callable[[Trial], bool]
+    layouts: tuple[str, ...]
+    outweighs: Evidence
+    words: str
+
+
+_SIGNS = (
+    _Sign(_id_is_mostly_blank, ("long",), Evidence.NAMED, "most rows have no basket id"),
+    _Sign(_one_item_a_basket, ("long",), Evidence.NAMED, "each basket has one item"),
+    _Sign(_rows_repeat_items, ("long",), Evidence.LIKELY, "many items repeat within a basket"),
+    _Sign(_item_comes_once, ("long",), Evidence.LIKELY, "each item comes once"),
+    _Sign(_only_flags, ("lines",), Evidence.SHAPED, "the cells hold only flags"),
+    _Sign(_cells_repeat_items, ("lines",), Evidence.SHAPED, "many items repeat within a basket"),
+    _Sign(_a_column_comes_once, ("lines",), Evidence.SHAPED, "a column's items each come once"),
+    _Sign(_columns_differ_in_kind, ("lines",), Evidence.SHAPED, "codes stand beside words"),
+    _Sign(_two_columns, ("lines",), Evidence.SHAPED, "the two columns look like id and item"),
+    _Sign(_columns_have_own_values, ("lines",), Evidence.SHAPED, "a column has values of its own"),
+    _Sign(
+        _a_column_gathers_baskets,
+        ("lines", "categorical"),
+        Evidence.SHAPED,
+        "a column looks like a basket id",
+    ),
+    _Sign(_columns_share_items, ("categorical",), Evidence.SHAPED, "the columns share their items"),
+    _Sign(_mostly_empty, ("onehot",), Evidence.SHAPED, "most baskets are empty"),
+)
