@@ -104,7 +104,7 @@ sides AS (
 ),
 counted AS (
     SELECT w.run_id, s.segment, w.antecedent, w.consequent,
-           NULL::VARCHAR[] AS antecedent_names, NULL::VARCHAR[] AS consequent_names, r.tolerance,
+           a.names AS antecedent_names, c.names AS consequent_names, r.tolerance,
            round(w.observed * (s.baskets::DOUBLE / s.counted))::BIGINT AS count,
            w.value * (s.baskets::DOUBLE / s.counted) AS value,
            w.observed::DOUBLE AS xy, a.observed::DOUBLE AS x, c.observed::DOUBLE AS y,

@@ -1,13 +1,16 @@
--- Yields the items that can be asked of a run: those that it holds, under the names that they had,
--- and the others of its dataset.
+-- Yields the items that can be asked of a run, as (label, name): those that it holds, and the other
+-- items and categories of its dataset. The names that it stored go before the dataset's.
 WITH held AS (
     SELECT DISTINCT unnest(items) AS label
     FROM sqlfim_store.itemsets
     WHERE run_id = $run_id AND (len(items) = 1 OR NOT $has_subsets)
 ),
-named AS (
-    SELECT label, name FROM sqlfim_store.run_names WHERE run_id = $run_id
+present AS (
+    SELECT label, name FROM $items
+    UNION ALL
+    SELECT DISTINCT label, name FROM $categories
 )
-SELECT label, name FROM held LEFT JOIN named USING (label)
-UNION ALL
-SELECT label, name FROM $others ANTI JOIN held USING (label)
+SELECT label, coalesce(stored.name, present.name) AS name
+FROM present
+FULL JOIN held USING (label)
+LEFT JOIN $names AS stored USING (label)

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from sqlfim import kinds
 from sqlfim.analysis.names import NO_NAMES
+from sqlfim.analysis.questions import SKIPPED_WARNING
 from sqlfim.errors import ConflictError, NotFoundError, warn
 from sqlfim.options import Options
 from sqlfim.store.items import resolve_among
@@ -61,7 +62,7 @@ class Family(ABC):
         """Why the itemsets have no values, or None if they have them."""
 
     def categories(self) -> Sql | None:
-        """(label, category), if the itemsets hold categories. The second is a label too."""
+        """Each `item` with the `label` of each of its categories, if the itemsets hold such."""
         return None
 
     def labels(self, items: Iterable[str]) -> tuple[str, ...]:
@@ -100,11 +101,10 @@ class Family(ABC):
                 raise ConflictError(self.skipped[root])
             return compose("(FROM $rows WHERE root = $root)", rows=rows, root=root)
         if self.skipped:
-            first, *others = self.skipped.values()
+            first = next(iter(self.skipped.values()))
             if len(self.skipped) == len(self.roots):
                 raise ConflictError(first)
-            also = f" No rows are listed for it, or for {plural(len(others), 'other')}."
-            warn(first + (also if others else ""))
+            warn(f"{SKIPPED_WARNING} {plural(len(self.skipped), 'segment')}. {first}")
         return rows
 
     def _root_of(self, segment: str) -> int:

@@ -16,6 +16,8 @@ MAX_LIFT = 10**12
 MAX_RULES = 10_000_000
 #: How long `--fill` makes a list, unless a limit is given.
 FILLED_LENGTH = 10
+#: How the warning begins that a question about all segments gets, if some were skipped.
+SKIPPED_WARNING = "These rows leave out"
 
 _sides = partial(option, panel="Sides")
 _chance = partial(option, panel="Redundancy and chance")

@@ -1,19 +1,13 @@
-"""A run's itemsets, and the recount of the subsets that some runs do not keep."""
+"""A run's itemsets, in the form that every analysis reads."""
 
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import cached_property
-
-import numpy as np
-import pyarrow as pa
 
 from sqlfim.analysis.family import Family
 from sqlfim.analysis.names import NO_NAMES
-from sqlfim.errors import ConflictError, LimitError
-from sqlfim.mining.search import NEVER
-from sqlfim.mining.selection import Selection
-from sqlfim.parameters import Question
-from sqlfim.runs.selecting import select
+from sqlfim.analysis.recounting import recounted
+from sqlfim.errors import ConflictError, ParameterError
+from sqlfim.parameters import ITEM_LEVEL
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import Sql, step
@@ -26,13 +20,20 @@ class RunFamily(Family):
     def __init__(self, store: Store, record: RunRecord) -> None:
         if record.status != "finished":
             raise ConflictError(record.why_unfinished)
-        self.store, self.record = store, record
-        self.question = Question.of(**record.settings["question"])
+        self.store, self.record, self.question = store, record, record.question
         self.only, self.included = self.question.only, self.question.include
-        self.tolerance = record.tolerance if record.has_subsets else 0.0
-        self.folds_case = any(dataset.folds_case for dataset in self._datasets())
         self.listing = self._step("analysis/run_listing")
-        self.roots = store.arrow(self._step("analysis/run_roots", recounted=not record.has_subsets))
+        roots = store.arrow(self._step("analysis/run_roots", recounted=not record.has_subsets))
+        self.roots = roots.drop_columns(["baskets", "skipped"])
+        self.skipped = {
+            root["root"]: f"The segment {root['segment'] or ''!r} was skipped. "
+            + record.why_skipped(root["baskets"])
+            for root in roots.filter(roots["skipped"]).to_pylist()
+        }
+        self.names = store.arrow(self._step("analysis/run_names"))
+        # A recount is of all the baskets, even after a sampled run.
+        self.tolerance = record.tolerance if record.has_subsets else 0.0
+        self.folds_case = self._dataset is not None and self._dataset.folds_case
 
     def stored_counts(self) -> Sql:
         return self._step("analysis/run_counts")
@@ -41,50 +42,57 @@ class RunFamily(Family):
         return self.stored_counts() if self.record.has_subsets else self._recounted
 
     def known_items(self) -> Sql:
-        others = next((dataset.named_items for dataset in self._datasets()), NO_NAMES)
-        has_subsets = self.record.has_subsets
-        return self._step("analysis/run_known_items", has_subsets=has_subsets, others=others)
+        dataset = self._dataset
+        return self._step(
+            "analysis/run_known_items",
+            has_subsets=self.record.has_subsets,
+            names=self.names,
+            items=dataset.named_items if dataset else NO_NAMES,
+            categories=self._categories(),
+        )
+
+    def labels(self, items: Iterable[str]) -> tuple[str, ...]:
+        labels, levels = super().labels(items), self.question.level
+        if levels and ITEM_LEVEL not in levels:
+            for label in labels:
+                if not label.startswith(tuple(f"{level}=" for level in levels)):
+                    raise ParameterError(
+                        f"Run {self.record.run_id} holds only categories ({', '.join(levels)}), "
+                        f"and {label!r} is an item. Mine with --level item too."
+                    )
+        return labels
+
+    def categories(self) -> Sql | None:
+        if not self.question.level:
+            return None
+        if not self._dataset or self._dataset.annotations != self.record.dataset_annotations:
+            raise ConflictError(
+                f"The categories of {self.record.dataset!r} have changed since run "
+                f"{self.record.run_id}, so items cannot be placed in them. Mine it again."
+            )
+        return self._categories()
 
     def why_no_values(self) -> str | None:
-        return "This run has none."
+        if self.store.value(step("analysis/has_values", counts=self.stored_counts())):
+            return None
+        if self._dataset and self._dataset.link:
+            return "A link reads none: load the table with --value, and mine that."
+        if self.question.no_value:
+            return f"Run {self.record.run_id} was mined with --no-value: mine without it."
+        return f"Run {self.record.run_id} has none: load the data with --value, and mine it again."
 
-    def _datasets(self) -> list[Dataset]:
-        """The run's dataset, unless it has been dropped."""
-        return Dataset.all(self.store, dataset_id=self.record.dataset_id)
+    @property
+    def _dataset(self) -> Dataset | None:
+        """The run's dataset as it is now, unless it has been dropped or replaced."""
+        return next(iter(Dataset.all(self.store, dataset_id=self.record.dataset_id)), None)
+
+    def _categories(self) -> Sql:
+        levels = list(self.question.level)
+        return step("analysis/categories", dataset_id=self.record.dataset_id, levels=levels)
 
     @cached_property
     def _recounted(self) -> Sql:
-        dataset = self.record.unchanged_dataset(self.store, "recounted for its rules")
-        selection = select(self.store, dataset, replace(self.question, only=None))
-        self.store.report("Counting the subsets")
-        try:
-            with closing(selection):
-                wanted = self._whole_family(selection) if self.only else self.stored_counts()
-                counted = self._with_subsets(selection, wanted) if self.included else wanted
-        except LimitError as error:
-            raise LimitError(
-                f"Rules need the subsets of this run's itemsets, and there are more than "
-                f"{self.question.max_itemsets:,}. Mine with a higher --min-support or a "
-                "--max-size, or raise --max-itemsets."
-            ) from error
-        return step("analysis/recounted", counted=counted, wanted=wanted)
+        return recounted(self.store, self.record, self.stored_counts(), list(self.skipped))
 
-    def _whole_family(self, selection: Selection) -> pa.Table:
-        answer = selection.exact()
-        skipped = [row[-1] for row in self.store.rows(self._step("store/run_segments"))]
-        if np.greater(answer.skipped, skipped).any():
-            raise LimitError
-        return selection.labelled(answer.itemsets)
-
-    def _with_subsets(self, selection: Selection, itemsets: pa.Table | Sql) -> pa.Table:
-        """Every subset is one of the `itemsets`, less some of the included items."""
-        family = self.store.arrow(step("analysis/coded", itemsets=itemsets, labels=selection.items))
-        for item in selection.scope.included:
-            family = self.store.arrow(step("analysis/with_and_without", family=family, item=item))
-            if len(family) > self.question.max_itemsets:
-                raise LimitError
-        unconstrained = selection.asking(replace(selection.question, include=()))
-        return selection.labelled(unconstrained.count(family["codes"], NEVER))
-
-    def _step(self, name: str, **arguments: object) -> Sql:
-        return step(name, run_id=self.record.run_id, **arguments)
+    def _step(self, path: str, **arguments: object) -> Sql:
+        return step(path, run_id=self.record.run_id, **arguments)

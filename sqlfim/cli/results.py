@@ -1,11 +1,19 @@
 """Commands that read a run or a stream: `itemsets`, `rules` and `recommend`."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from sqlfim.analysis.questions import ItemsetQuestion, RecommendQuestion, RuleQuestion
+from sqlfim.analysis.questions import (
+    SKIPPED_WARNING,
+    ItemsetQuestion,
+    RecommendQuestion,
+    RuleQuestion,
+)
 from sqlfim.cli.commands import Commands, Given
 from sqlfim.cli.loading import offering_commands
 from sqlfim.cli.options import Db, Engine, Listing, RunId, StreamName
@@ -18,6 +26,7 @@ if TYPE_CHECKING:
     from sqlfim import Database, Run, Stream
 
 commands = Commands()
+_Results = TypeVar("_Results", bound="Run | Stream")
 
 
 @commands.add
@@ -35,10 +44,8 @@ def itemsets(
     Example: sqlfim itemsets shop.duckdb --maximal --contains milk
     """
     with opened(db, engine) as shop:
-        results = chosen_results(shop, run, stream)
-        with working(shop, "Listing itemsets"):
+        with asking(shop, chosen_results(shop, run, stream), "Listing itemsets") as results:
             rows = results.itemsets(**question)
-        say(results.summary())
         emit(shop, rows, listing)
 
 
@@ -57,10 +64,8 @@ def rules(
     Example: sqlfim rules shop.duckdb --min-confidence 30% --consequent milk --non-redundant
     """
     with opened(db, engine) as shop:
-        results = chosen_results(shop, run, stream)
-        with working(shop, "Making rules"):
+        with asking(shop, chosen_results(shop, run, stream), "Making rules") as results:
             rows = results.rules(**question)
-        say(results.summary())
         emit(shop, rows, listing)
 
 
@@ -95,14 +100,21 @@ def recommend(
     if items and reading:
         raise ParameterError("The options that say how to read a file go with --baskets.")
     with offering_commands(), opened(db, engine) as shop:
-        results = chosen_results(shop, run, stream)
-        with working(shop, "Recommending"):
+        with asking(shop, chosen_results(shop, run, stream), "Recommending") as results:
             rows = results.recommend(
                 items or None, baskets=baskets, limit=listing.limit, **question, **reading
             )
-        say(results.summary())
         # The limit has been applied to each basket. All that passes it for one basket is printed.
         emit(shop, rows, replace(listing, limit=len(rows) if items and listing.limit else None))
+
+
+@contextmanager
+def asking(shop: "Database", results: _Results, activity: str) -> Iterator[_Results]:
+    """A block that asks something of a run or a stream, after which its summary is said."""
+    with working(shop, activity), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", SKIPPED_WARNING)  # The summary names those segments.
+        yield results
+    say(results.summary())
 
 
 def chosen_results(shop: "Database", run: int | None, stream: str | None) -> "Run | Stream":
