@@ -44,10 +44,11 @@ def build(db, file, order):
 def redraw_pool(db, sizes, salt):
     """Draw the pool again as those appends did, with new seeds: runs on a pool share its luck."""
     dataset, seed, rate = Dataset.named(db.store, "large"), pool.derived_seed, 0
-    db.sql("TRUNCATE sqlfim_store.pool")
+    db.sql(f"DROP TABLE IF EXISTS {dataset.pool_rows.text}")
     with patch.object(pool, "derived_seed", lambda *purpose: seed(salt, *purpose)):
         for before, after in zip([0, *sizes], sizes, strict=False):
-            rate = pool.refill_pool(db.store, dataset.dataset_id, before, after, rate)
+            then = pool.Pool(dataset.dataset_id, before, rate)
+            rate = then.after_append(db.store, range(before, after), after)
     assert rate == dataset.pool_rate
 
 

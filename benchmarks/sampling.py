@@ -60,7 +60,7 @@ def by_hand(file, size, support, algorithm):
         ((dataset, total, items),) = db.sql(query).fetchall()
         drawn = db.sql(f"""
             SELECT list_filter(range(64), lambda c: (head >> c::UBIGINT) & 1 = 1)::INT[] || tail
-            FROM (FROM sqlfim_store.baskets WHERE dataset_id = {dataset})
+            FROM sqlfim_store.baskets_{dataset}
             TABLESAMPLE BERNOULLI ({100 * size / total} PERCENT)""").to_arrow_table()
         lengths, codes = flat(drawn.column(0))
         parts = np.ones(len(codes), np.int8), codes.copy(), np.append(0, np.cumsum(lengths))

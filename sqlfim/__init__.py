@@ -19,6 +19,7 @@ from sqlfim.errors import (
 if TYPE_CHECKING:
     from sqlfim.analysis.result import Result
     from sqlfim.api.database import Database, connect
+    from sqlfim.api.memory import load
     from sqlfim.api.run import Run
     from sqlfim.api.stream import Stream
 
@@ -40,12 +41,14 @@ __all__ = [
     "StoreError",
     "Stream",
     "connect",
+    "load",
 ]
 
 # Imported on first use, so that `sqlfim --help` does not wait for DuckDB.
 _MODULES = {
     "connect": "api.database",
     "Database": "api.database",
+    "load": "api.memory",
     "Result": "analysis.result",
     "Run": "api.run",
     "Stream": "api.stream",

@@ -2,6 +2,7 @@
 
 from alembic import op
 
+from sqlfim.store.format1 import split_datasets
 from sqlfim.store.opening import driver
 from sqlfim.store.upgrading import run_script
 
@@ -11,3 +12,4 @@ down_revision = "1"
 
 def upgrade() -> None:
     run_script(driver(op.get_bind()), "format2")
+    split_datasets(driver(op.get_bind()))

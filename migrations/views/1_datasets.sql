@@ -5,26 +5,22 @@ SELECT name, baskets, items, longest_basket, json_keys(kept) AS kept_columns
 FROM sqlfim_store.datasets;
 
 CREATE OR REPLACE VIEW sqlfim.items AS
-SELECT d.name AS dataset, i.label AS item, i.count, i.count / d.baskets AS support
-FROM sqlfim_store.items AS i
-JOIN sqlfim_store.datasets AS d USING (dataset_id);
-
-CREATE OR REPLACE VIEW sqlfim.baskets AS
-WITH entries AS (
-    SELECT dataset_id, position,
-           unnest(list_filter(range(64), lambda c: (head >> c::UBIGINT) & 1 = 1) || tail) AS code
-    FROM sqlfim_store.baskets
-),
-contents AS (
-    SELECT dataset_id, position, list_sort(list(label)) AS items
-    FROM entries
-    JOIN sqlfim_store.items USING (dataset_id, code)
-    GROUP BY dataset_id, position
+WITH categorized AS (
+    SELECT dataset_id, label, map_from_entries(list((level, category) ORDER BY level ASC)) AS categories
+    FROM sqlfim_store.item_categories
+    GROUP BY dataset_id, label
 )
-SELECT d.name AS dataset,
-       coalesce(b.id_text, coalesce(b.id_number, b.position + 1)::VARCHAR) AS basket,
-       coalesce(c.items, []) AS items,
-       map(json_keys(d.kept), b.kept) AS kept
-FROM sqlfim_store.baskets AS b
+SELECT d.name AS dataset, i.label AS item, i.count, i.count::DOUBLE / d.baskets AS support,
+       n.name, c.categories
+FROM sqlfim_store.items AS i
 JOIN sqlfim_store.datasets AS d USING (dataset_id)
-LEFT JOIN contents AS c USING (dataset_id, position);
+LEFT JOIN sqlfim_store.item_names AS n USING (dataset_id, label)
+LEFT JOIN categorized AS c USING (dataset_id, label)
+WHERE i.count > 0;
+
+-- sqlfim makes sqlfim_store.baskets again whenever a dataset comes or goes.
+CREATE OR REPLACE VIEW sqlfim.baskets AS
+SELECT dataset, basket, list_sort(labels, 'ASC') AS items, kept,
+       CASE WHEN worth IS NOT NULL THEN coalesce(list_sum(worth), 0) END AS value,
+       list_select(worth, list_grade_up(labels, 'ASC')) AS item_values
+FROM sqlfim_store.baskets;

@@ -1,5 +1,5 @@
 -- Yields a row if any basket of a dataset has an id of the user's.
 SELECT position
-FROM sqlfim_store.baskets
-WHERE dataset_id = $dataset_id AND (id_number IS NOT NULL OR id_text IS NOT NULL)
+FROM $table
+WHERE id_number IS NOT NULL OR id_text IS NOT NULL
 LIMIT 1

@@ -1,8 +1,7 @@
 -- Yields a basket id that a dataset has both before a position and from it on, if there is one.
 WITH ids AS NOT MATERIALIZED (
     SELECT position, coalesce(id_text, coalesce(id_number, position + 1)::VARCHAR) AS id
-    FROM sqlfim_store.baskets
-    WHERE dataset_id = $dataset_id
+    FROM $table
 )
 SELECT id
 FROM ids

@@ -1,4 +1,3 @@
 -- Yields one dataset's packed baskets, in load order.
 SELECT position, head, tail, kept, worth
-FROM sqlfim_store.baskets
-WHERE dataset_id = $dataset_id
+FROM $table

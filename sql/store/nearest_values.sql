@@ -1,9 +1,10 @@
 -- Yields the values of a text column that are most like one of the texts that a user typed, and
 -- among equals the commonest.
-SELECT by_1
-FROM $rows
-WHERE by_1 IS NOT NULL
-GROUP BY by_1
-ORDER BY list_max([jaro_winkler_similarity(lower(by_1), lower(text)) FOR text IN $typed::VARCHAR[]]) DESC,
-         count(*) DESC, by_1
+SELECT value
+FROM (SELECT $column AS value, count(*) AS baskets FROM $rows GROUP BY value)
+WHERE value IS NOT NULL
+ORDER BY list_max(
+             [jaro_winkler_similarity(lower(value), lower(text)) FOR text IN $typed::VARCHAR[]]
+         ) DESC,
+         baskets DESC, value
 LIMIT $most

@@ -1,3 +1,3 @@
 -- Yields the least and the greatest value of a column, as text.
-SELECT min(by_1)::VARCHAR, max(by_1)::VARCHAR
+SELECT min($column)::VARCHAR, max($column)::VARCHAR
 FROM $rows

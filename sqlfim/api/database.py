@@ -8,6 +8,7 @@ from typing import Self
 
 from duckdb import DuckDBPyRelation
 
+from sqlfim.api.datasets import Keeping
 from sqlfim.api.demo import Demonstrating
 from sqlfim.api.discovering import Discovering
 from sqlfim.api.experimenting import Experimenting
@@ -25,7 +26,15 @@ from sqlfim.store.store import Store, Traced
 
 
 class Database(
-    Loading, Linking, Demonstrating, Mining, Discovering, Streaming, Exporting, Experimenting
+    Loading,
+    Keeping,
+    Linking,
+    Demonstrating,
+    Mining,
+    Discovering,
+    Streaming,
+    Exporting,
+    Experimenting,
 ):
     """An open DuckDB file with its datasets, runs and streams."""
 

@@ -1,4 +1,4 @@
-"""`Database.load`."""
+"""`Database.load` and `Database.annotate`."""
 
 import dataclasses
 import re
@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sqlfim.errors import ParameterError, warn
-from sqlfim.ingest.options import DatasetOptions, LoadOptions
+from sqlfim.ingest.options import (
+    AnnotateOptions,
+    DatasetOptions,
+    LoadOptions,
+    ReadOptions,
+)
 from sqlfim.kinds import Columns
 from sqlfim.remote.urls import is_url
 from sqlfim.store.datasets import Dataset
@@ -18,11 +23,12 @@ from sqlfim.store.faults import translated
 from sqlfim.store.store import Store
 
 if TYPE_CHECKING:
+    from sqlfim.ingest.annotating import Annotated
     from sqlfim.ingest.summary import Loaded
 
 
 class Loading:
-    """The part of `Database` that takes baskets in."""
+    """The part of `Database` that reads sources into datasets."""
 
     store: Store
 
@@ -68,36 +74,76 @@ class Loading:
         from sqlfim.ingest.loading import load
 
         options, target = DatasetOptions.among(locals()), LoadOptions.among(locals())
-        name, query, table = target.name, target.query, target.table
+        name, table = target.name, target.table
         url = _url_in(source)
-        if url is None and (table or (source is None) == (query is None)):
-            raise ParameterError("Give a source, or a --query, or a URL with --table or --query.")
+        self._check_source(source, target)
         if name is None:
             name = (table or "baskets") if url else _name_of(source)
             # Appending to a dataset named after the new file would quietly start a second one.
             if append and not Dataset.all(self.store, name=name) and Dataset.all(self.store):
                 name = _only_dataset(self.store)
-        if url:
-            from sqlfim.remote.copying import copied
-
-            source = copied(url, table=table, query=query)
-        elif query is not None:
-            source = self._selected(query)
+        source = self._fetched(source, target)
         for old in Dataset.all(self.store, name=name) if append else ():
             options = dataclasses.replace(options, earlier=old.recipe)
         loaded = load(
             self.store, source, name, options, append=append, replace=replace, again=again
         )
-        for note in loaded.notes:
-            warn(note)
+        _warn_of(loaded.notes)
         return loaded
 
-    def _selected(self, query: str) -> duckdb.DuckDBPyRelation:
+    def annotate(
+        self,
+        source: Any = None,
+        dataset: str | None = None,
+        *,
+        item: str | int | None = None,
+        item_name: str | int | None = None,
+        category: Columns | None = None,
+        query: str | None = None,
+        table: str | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        header: bool | None = None,
+        skip: int | None = None,
+        sheet: str | None = None,
+    ) -> "Annotated":
+        """Give a dataset's items names and categories, from any source that `load` reads.
+
+        They replace the names that it has, and its categories at the same levels.
+        """
+        from sqlfim.ingest.annotating import annotate
+
+        asked, text = AnnotateOptions.among(locals()), ReadOptions.among(locals())
+        target = LoadOptions.among(locals())
+        self._check_source(source, target)
+        chosen = Dataset.named(self.store, dataset)
+        annotated = annotate(self.store, chosen, self._fetched(source, target), asked, text)
+        _warn_of(annotated.notes)
+        return annotated
+
+    @staticmethod
+    def _check_source(source: Any, target: LoadOptions) -> None:
+        if not _url_in(source) and (target.table or (source is None) == (target.query is None)):
+            raise ParameterError("Give a source, or a --query, or a URL with --table or --query.")
+
+    def _fetched(self, source: Any, target: LoadOptions) -> Any:
+        """The rows of a URL or of a query. Any other source is as it was."""
+        if url := _url_in(source):
+            from sqlfim.remote.copying import copied
+
+            return copied(url, table=target.table, query=target.query)
+        if target.query is None:
+            return source
         with translated():
-            kinds = [statement.type for statement in self.store.duckdb.extract_statements(query)]
-            if kinds != [duckdb.StatementType.SELECT]:
+            statements = self.store.duckdb.extract_statements(target.query)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise ParameterError("--query takes one SELECT statement.")
-            return self.store.duckdb.sql(query)
+            return self.store.duckdb.sql(target.query)
+
+
+def _warn_of(notes: Iterable[str]) -> None:
+    for note in notes:
+        warn(note)
 
 
 def _url_in(source: Any) -> str | None:

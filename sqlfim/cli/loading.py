@@ -1,4 +1,4 @@
-"""`sqlfim load`."""
+"""Commands on datasets: `load`, `annotate`, `baskets` and `forget`."""
 
 import shlex
 import sys
@@ -10,22 +10,33 @@ from typing import Annotated
 from typer import Argument
 
 from sqlfim.cli.commands import Commands, Given
-from sqlfim.cli.options import Db, Engine
+from sqlfim.cli.options import DatasetName, Db, Engine, Listing
+from sqlfim.cli.output import emit
 from sqlfim.cli.terminal import opened, say, working
 from sqlfim.errors import DataWarning, InputError
-from sqlfim.ingest.options import DatasetOptions, DoubtError, LoadOptions
+from sqlfim.ingest.options import (
+    AnnotateOptions,
+    BasketQuestion,
+    DatasetOptions,
+    DoubtError,
+    ForgetOptions,
+    LoadOptions,
+    ReadOptions,
+)
 
 commands = Commands()
+
+Sources = Annotated[
+    list[str] | None,
+    Argument(metavar="SOURCE...", help="Files, globs, - for standard input, or a URL."),
+]
 
 
 @commands.add
 def load(
     db: Db,
     *,
-    sources: Annotated[
-        list[str] | None,
-        Argument(metavar="SOURCE...", help="Files, globs, - for standard input, or a URL."),
-    ] = None,
+    sources: Sources = None,
     loading: Annotated[Given, LoadOptions],
     reading: Annotated[Given, DatasetOptions],
     engine: Engine,
@@ -48,6 +59,69 @@ def load(
     ):
         loaded = database.load(sources or None, **loading, **reading)
     say(str(loaded))
+
+
+@commands.add
+def annotate(
+    db: Db,
+    *,
+    sources: Sources = None,
+    dataset: DatasetName = None,
+    columns: Annotated[Given, AnnotateOptions],
+    fetching: Annotated[Given, LoadOptions, "query", "table"],
+    text: Annotated[Given, ReadOptions, "encoding", "separator", "header", "skip", "sheet"],
+    engine: Engine,
+) -> None:
+    """Give a dataset's items names and categories, from a list of products.
+
+    Example: sqlfim annotate shop.duckdb products.csv --item sku --item-name title --category aisle
+    """
+    with (
+        offering_commands(),
+        opened(db, engine, write=True) as database,
+        working(database, "Annotating"),
+        notes_left_to_the_summary(),
+    ):
+        annotated = database.annotate(sources or None, dataset, **columns, **fetching, **text)
+    say(str(annotated))
+
+
+@commands.add
+def baskets(
+    db: Db,
+    *,
+    dataset: DatasetName = None,
+    question: Annotated[Given, BasketQuestion],
+    listing: Listing,
+    engine: Engine,
+) -> None:
+    """List a dataset's baskets, such as the orders behind a rule.
+
+    Example: sqlfim baskets shop.duckdb --contains gin --contains tonic
+    """
+    with opened(db, engine) as database:
+        emit(database, database.baskets(dataset, **question), listing)
+
+
+@commands.add
+def forget(
+    db: Db,
+    *,
+    dataset: DatasetName = None,
+    which: Annotated[Given, ForgetOptions],
+    engine: Engine,
+) -> None:
+    """Remove some baskets from a dataset. Earlier runs stay as they are.
+
+    Example: sqlfim forget shop.duckdb --older-than 365d
+    """
+    with (
+        opened(db, engine, write=True) as database,
+        working(database, "Forgetting"),
+        notes_left_to_the_summary(),
+    ):
+        forgotten = database.forget(dataset, **which)
+    say(str(forgotten))
 
 
 def notes_left_to_the_summary() -> AbstractContextManager[object]:

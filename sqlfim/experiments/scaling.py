@@ -10,7 +10,7 @@ from sqlfim.errors import ParameterError
 from sqlfim.packing import Array
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.flow import in_row_groups
-from sqlfim.store.steps import step
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
 PARTITION = 10
@@ -39,9 +39,16 @@ def scale(
 
     schema = original.schema.append(pa.field("position", pa.int64()))
     rows = pa.RecordBatchReader.from_batches(schema, in_row_groups(shuffled()))
+    names, categories = store.arrow(source.name_rows), store.arrow(source.category_rows)
+    settings = {"fold_case": source.folds_case, "time": source.time_column}
     with store.transaction():
-        dataset = Dataset.claim(store, name, replace, kept=source.kept)
-        store.run(step("experiments/insert_copies", dataset_id=dataset.dataset_id, rows=rows))
+        dataset = Dataset.claim(
+            store, name, replace, kept=source.kept, settings=settings, has_values=source.has_values
+        )
+        store.run(step("ingest/insert_baskets", table=dataset.table, rows=rows))
+        for table, about in (("item_names", names), ("item_categories", categories)):
+            key = dataset.dataset_id
+            store.run(step("experiments/copy_about", table=Sql(table), dataset_id=key, rows=about))
         items = items.set_column(2, "count", pc.multiply(items["count"], pa.scalar(copies)))
         return dataset.grown(store, copies * source.baskets, source.longest_basket, items)
 

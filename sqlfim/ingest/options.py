@@ -4,6 +4,7 @@ import codecs
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from enum import StrEnum, auto
 from functools import partial
 from itertools import zip_longest
@@ -11,6 +12,7 @@ from typing import Any
 
 from sqlfim import kinds
 from sqlfim.errors import InputError, ParameterError
+from sqlfim.ingest.durations import DURATION
 from sqlfim.options import Options, option
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -172,6 +174,45 @@ class LoadOptions(Options):
     append: bool = option(kinds.FLAG, "Add to the dataset.", False)
     replace: bool = option(kinds.FLAG, "Take the dataset's place.", False)
     again: bool = option(kinds.FLAG, "Append a file that it already holds.", False)
+
+
+@dataclass(frozen=True)
+class AnnotateOptions(Options):
+    """The columns of a list of products."""
+
+    item: str = _columns(kinds.COLUMN, "Holds the items, as the dataset has them.")
+    item_name: str | None = _columns(kinds.COLUMN, "Holds what people call the item.")
+    category: tuple[str, ...] = _columns(
+        kinds.COLUMNS, "Holds the item's category, for --level. Repeatable.", ()
+    )
+
+    def __post_init__(self) -> None:
+        if not self.item or not (self.item_name or self.category):
+            raise ParameterError("Give the --item column, and an --item-name or a --category.")
+
+
+@dataclass(frozen=True)
+class ForgetOptions(Options):
+    """Which baskets are to go."""
+
+    where: str | None = option(kinds.SQL, "Those whose kept columns pass this condition.")
+    older_than: timedelta | None = option(
+        DURATION, "Those older than this, such as 365d, counted back from the latest --time."
+    )
+
+    def __post_init__(self) -> None:
+        if bool(self.where) == bool(self.older_than):
+            raise ParameterError("Give --where or --older-than, and not both.")
+
+
+@dataclass(frozen=True)
+class BasketQuestion(Options):
+    """Which baskets are to be listed."""
+
+    contains: tuple[str, ...] = option(
+        kinds.ITEMS, "Only those that hold this item, or an item of this category. Repeatable.", ()
+    )
+    where: str | None = option(kinds.SQL, "Only those whose kept columns pass this condition.")
 
 
 class DoubtError(InputError):

@@ -60,6 +60,11 @@ class Products:
             level = column_meant(column, self._levels) or column
             self._levels.setdefault(level, _Mentions()).add(items, one_array(rows[column]))
 
+    def labels(self) -> set[str]:
+        """The items that have a name or a category here."""
+        columns = filter(None, (self._names, *self._levels.values()))
+        return {label for each in columns for label in each.counts()["label"].to_pylist()}
+
     def save(
         self, store: Store, dataset: Dataset, known: Vocabulary, tally: Tally, replace: bool = False
     ) -> Dataset:

@@ -44,8 +44,10 @@ class Reading:
 
     def __init__(self, store: Store, source: Any, options: ReadOptions, live: bool) -> None:
         self.tally = Tally()
+        #: Once rows are read, the type of the one `--basket` column, if the source has types.
+        self.id_type: pa.DataType | None = None
         self._database, self._threads = store.path, store.threads
-        with _refusing("the source"), translated():
+        with refusing("the source"), translated():
             self.files = files_of(source, live) or []
             data = [] if self.files else [from_python(source, options, store.path)]
         self.live = any(file.live for file in self.files)
@@ -53,7 +55,7 @@ class Reading:
         first = next((found for found in chain(data, self._opened(options)) if found.names), None)
         self._first, self._rest = first, self._unopened
         self._plan = DatasetOptions(**vars(options))
-        with _refusing(first.title if first else ""):
+        with refusing(first.title if first else ""):
             self._plan = planned(first, options) if first else self._plan
         self.plan = replace(options, **{name: getattr(self._plan, name) for name in vars(options)})
         self.found = first.found if first else {}
@@ -77,13 +79,13 @@ class Reading:
             baskets = chain.from_iterable(self._grouped([rows], hopeful) for rows in files)
         else:
             baskets = self._grouped(files, hopeful)
-        with _refusing("the source"):
+        with refusing("the source"):
             yield from map(self._finished, filter(len, baskets))
 
     def _opened(self, options: ReadOptions) -> Iterator[Source]:
         while self._unopened:
             file = self._unopened.pop(0)
-            with _refusing(file.title):
+            with refusing(file.title):
                 source = open_file(file, options, self.tally, self._threads)
             yield source
 
@@ -100,7 +102,7 @@ class Reading:
     def _columns(self, wanted: list[str]) -> Iterator[pa.Table]:
         """A few columns of all the rows that pass `--where`, for a look ahead of the load."""
         for source in self._sources():
-            with _refusing(source.title):
+            with refusing(source.title):
                 items = tuple(resolve(name, source.names) for name in wanted)
                 plan = replace(self._plan_of(source), item=items, basket=(), keep=())
                 yield from self._batches(source, plan)
@@ -128,7 +130,7 @@ class Reading:
 
     def _rows(self, source: Source) -> Iterator[pa.Table]:
         """A source's rows as `item`, the basket's key columns, the kept columns, and `worth`."""
-        with _refusing(source.title):
+        with refusing(source.title):
             plan = self._plan_of(source)
             items = items_of(source, plan, self.tally)
             names = [f"key {place}" for place in range(len(plan.basket))]
@@ -141,6 +143,8 @@ class Reading:
                     cells = self._counting_blanks(self.details.in_ranges(cells))
                 item = items(cells)
                 self.details.describe(item, batch, plan)
+                if len(plan.basket) == 1 and "separator" not in source.found:
+                    self.id_type = batch[plan.basket[0]].type
                 others = [batch[name] for name in (*plan.basket, *plan.kept)]
                 table = pa.table([item, *others], ["item", *names])
                 if WORTH in batch.column_names:
@@ -212,7 +216,7 @@ def _one_item_a_row(rows: pa.Table) -> pa.Table:
 
 
 @contextmanager
-def _refusing(title: str) -> Iterator[None]:
+def refusing(title: str) -> Iterator[None]:
     """Raise what the libraries raise over a bad source as an `InputError`."""
     try:
         yield

@@ -24,7 +24,7 @@ _MEANINGS = {
     "differs": "Baskets whose rows differ in {}, where the first value is kept",
     "now_text": "Kept columns that now hold text, so that their earlier values became text, {}",
     "moved": "Items in another {} than before, which keep their first (annotate changes it)",
-    "unlisted": "Items that the list lacks",
+    "unlisted": "Items that the list says nothing about, such as {}",
     "unsold": "Listed products that no basket holds yet, remembered for later",
     "empty": "Empty baskets, which count in the total",
     "repeats": "Repeated items counted once in their basket",

@@ -1,34 +1,23 @@
 """Stores chunks of baskets as a dataset, all or nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 
 from sqlfim.errors import ConflictError, InputError, NotFoundError, ParameterError
 from sqlfim.ingest.details import Details
-from sqlfim.ingest.kept import KeptColumns
+from sqlfim.ingest.kept import KeptColumns, typed_as
 from sqlfim.ingest.labels import as_integers, one_array
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.flow import ahead, in_row_groups, scanned
+from sqlfim.store.flow import Spool, ahead, in_row_groups, scanned
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
-
-_STORED = pa.schema(
-    {
-        "position": pa.int64(),
-        "head": pa.uint64(),
-        "tail": pa.list_(pa.int32()),
-        "id_number": pa.int64(),
-        "id_text": pa.string(),
-        "kept": pa.list_(pa.string()),
-        "worth": pa.list_(pa.float64()),
-    }
-)
 
 
 def existing(store: Store, name: str, append: bool, replace: bool) -> Dataset | None:
@@ -64,98 +53,143 @@ def write(
     details: Details | None = None,
 ) -> Loaded:
     """Store the chunks. They are drawn on another thread, so making them must not use `store`."""
+    tally = tally or Tally()
     with store.transaction():
         old = existing(store, name, append, replace)
         old = old if append else None
-        dataset = old or Dataset.claim(store, name, replace)
         labels = store.arrow(old.item_rows)["label"].to_pylist() if old else []
         packer = _Packer(store, Vocabulary(labels, fold_case), old)
-        packer.insert(dataset, chunks)
+        with closing(ahead(chunks, store.threads)) as read:
+            batches = packer.batches(read, tally)
+            first = next(batches, None)
+            if first is None:
+                return _nothing_added(old, tally)
+            if old:
+                dataset = old.retyped(store, packer.kept_types)
+            else:
+                dataset = Dataset.claim(store, name, replace, kept=packer.kept_types)
+            _insert(store, dataset, first.schema, chain([first], batches))
         pa.default_memory_pool().release_unused()  # or it would add to the next run's peak
-        vocabulary, tally = packer.vocabulary, tally or Tally()
-        if not packer.total:
-            causes = "".join(f" {note}." for note in tally.notes())
-            raise InputError(f"The source holds no baskets, so nothing was loaded.{causes}")
-        if old and packer.total == old.baskets:
-            return Loaded(old, 0, [], tally)
         if old and not ids_repeat:
             refuse_known_ids(store, old)
+        vocabulary = packer.vocabulary
         tally_labels(vocabulary, tally)
-        dataset = dataset.update(
+        dataset = dataset.grown(
             store,
-            kept=packer.kept.types,
-            has_values=bool(packer.has_values),
+            dataset.baskets + packer.added,
+            vocabulary.longest_basket,
+            vocabulary.items(),
+            has_values=packer.worth is not None,
             recipe=details.recipe if details else dataset.recipe,
             settings={**dataset.settings, "fold_case": fold_case},
         )
-        grown = dataset.grown(store, packer.total, vocabulary.longest_basket, vocabulary.items())
         if details:
-            grown = details.products.save(store, grown, vocabulary, tally)
-        added, worth = packer.total - dataset.baskets, packer.worth if grown.has_values else None
-        return Loaded(grown, added, packer.first_baskets, tally, worth)
-
-
-class _Packer:
-    """Reading, packing and inserting each have a thread, and DuckDB sees one long INSERT."""
-
-    def __init__(self, store: Store, vocabulary: Vocabulary, old: Dataset | None) -> None:
-        self.store, self.vocabulary = store, vocabulary
-        self.kept = KeptColumns(old.kept if old else None)
-        self.total = old.baskets if old else 0
-        self.first_baskets: list[list[str]] = []
-        self.has_values, self.worth = old.has_values if old else None, 0.0
-
-    def insert(self, dataset: Dataset, chunks: Iterable[pa.Table | pa.RecordBatch]) -> None:
-        threads = self.store.threads
-        with closing(ahead(chunks, threads)) as read:
-            packed = in_row_groups(map(self._stored, filter(len, read)))
-            with scanned(_STORED, ahead(packed, threads)) as rows:
-                dataset_id = dataset.dataset_id
-                self.store.run(step("ingest/insert_baskets", dataset_id=dataset_id, rows=rows))
-
-    def _stored(self, baskets: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
-        chunk, size = pa.table(baskets), len(baskets)
-        items = one_array(chunk["items"])
-        packed = self.vocabulary.pack(items, self._worth(chunk))
-        head, tail, *sums = map(one_array, packed.columns)
-        worth = sums[0] if sums else pa.nulls(size, pa.list_(pa.float64()))
-        for basket in items[: SHOWN_BASKETS - len(self.first_baskets)]:
-            codes = dict.fromkeys(self.vocabulary.encode(basket.values).tolist())
-            self.first_baskets.append([self.vocabulary.labels[c] for c in codes if c >= 0])
-        numbers, texts = pa.nulls(size, pa.int64()), pa.nulls(size, pa.string())
-        if "basket" in chunk.schema.names:
-            ids = one_array(chunk["basket"])
-            plain = ids if pa.types.is_integer(ids.type) else as_integers(ids.cast(pa.string()))
-            numbers, texts = (numbers, ids) if plain is None else (plain, texts)
-        positions = np.arange(self.total, self.total + size)
-        self.total += size
-        self.store.report(f"Loading: {self.total:,} baskets")
-        columns = [positions, head, tail, numbers, texts, self.kept.stored(chunk), worth]
-        return pa.record_batch(columns, schema=_STORED)
-
-    def _worth(self, chunk: pa.Table) -> pa.Array | None:
-        has_values = "worth" in chunk.schema.names
-        if self.has_values not in (None, has_values):
-            raise ConflictError(
-                f"The baskets so far have {'values' if self.has_values else 'no values'}, and "
-                "these differ. A dataset has values in all of its baskets or in none: load it "
-                "again, with --replace."
-            )
-        self.has_values = has_values
-        if not has_values:
-            return None
-        worth = one_array(chunk["worth"])
-        self.worth += worth.flatten().sum().as_py() or 0
-        return worth
+            dataset = details.products.save(store, dataset, vocabulary, tally)
+        return Loaded(dataset, packer.added, packer.first_baskets, tally, packer.worth)
 
 
 def refuse_known_ids(store: Store, old: Dataset) -> None:
     """Refuse an id that a basket added since `old` shares with one of its own."""
-    if not store.rows(step("ingest/any_id", dataset_id=old.dataset_id)):
+    if not store.rows(step("ingest/any_id", table=old.table)):
         return  # baskets that are only numbered cannot clash
-    known = store.rows(step("ingest/known_id", dataset_id=old.dataset_id, first=old.baskets))
-    if known:
+    if known := store.rows(step("ingest/known_id", table=old.table, first=old.next_position)):
         raise ConflictError(
             f"{old.name!r} already has the basket {known[0][0]!r}, so nothing was added. "
             "If these are other baskets under the same ids, use --ids-repeat."
         )
+
+
+def _nothing_added(old: Dataset | None, tally: Tally) -> Loaded:
+    if old:
+        return Loaded(old, 0, [], tally)
+    causes = "".join(f" {note}." for note in tally.notes())
+    raise InputError(f"The source holds no baskets, so nothing was loaded.{causes}")
+
+
+def _insert(
+    store: Store, dataset: Dataset, schema: pa.Schema, batches: Iterable[pa.RecordBatch]
+) -> None:
+    """Reading, packing and inserting each have a thread, and DuckDB sees one long INSERT."""
+    with scanned(schema, ahead(in_row_groups(batches), store.threads)) as rows:
+        store.run(step("ingest/insert_baskets", table=dataset.table, rows=rows))
+
+
+class _Packer:
+    """Turns chunks into rows of a dataset's table, and keeps the totals of what it has packed."""
+
+    def __init__(self, store: Store, vocabulary: Vocabulary, old: Dataset | None) -> None:
+        self._store, self._kept = store, KeptColumns(old)
+        self._first_position = old.next_position if old else 0
+        self._has_values = old.has_values if old else None
+        self.vocabulary = vocabulary
+        self.added = 0
+        self.first_baskets: list[list[str]] = []
+        #: What the baskets are worth in all, if they have values.
+        self.worth: float | None = None
+        #: Known once the first batch has come.
+        self.kept_types: dict[str, str] = {}
+
+    def batches(
+        self, chunks: Iterable[pa.Table | pa.RecordBatch], tally: Tally
+    ) -> Generator[pa.RecordBatch, None, None]:
+        """The rows. With kept columns, they all wait, since the last value may change a type."""
+        packed = map(self._packed, map(pa.table, filter(len, chunks)))
+        start = list(islice(packed, 1))
+        if not start or "kept" not in start[0].schema.names:
+            yield from chain(start, packed)
+            return
+        waiting = _set_aside(chain(start, packed), Spool(self._store.path))
+        self.kept_types = self._kept.types(self._store, tally)
+        for batch in waiting:
+            kept = typed_as(self.kept_types, batch["kept"])
+            yield batch.drop_columns("kept").append_column("kept", kept)
+
+    def _packed(self, chunk: pa.Table) -> pa.RecordBatch:
+        items = one_array(chunk["items"])
+        packed = self.vocabulary.pack(items, self._values(chunk))
+        for basket in items[: SHOWN_BASKETS - len(self.first_baskets)]:
+            codes = dict.fromkeys(self.vocabulary.encode(basket.values).tolist())
+            self.first_baskets.append([self.vocabulary.labels[c] for c in codes if c >= 0])
+        first = self._first_position + self.added
+        self.added += len(chunk)
+        self._store.report(f"Loading: {self.added:,} baskets")
+        columns = {name: one_array(packed[name]) for name in packed.column_names}
+        columns |= {"position": np.arange(first, first + len(chunk)), **_ids(chunk)}
+        if (kept := self._kept.take(chunk)) is not None:
+            columns["kept"] = kept
+        return pa.record_batch(columns)
+
+    def _values(self, chunk: pa.Table) -> pa.Array | None:
+        has_values = "worth" in chunk.schema.names
+        if self._has_values not in (None, has_values):
+            raise ConflictError(
+                f"The baskets so far have {'values' if self._has_values else 'no values'}, and "
+                "these differ. A dataset has values in all of its baskets or in none: load it "
+                "again, with --replace."
+            )
+        self._has_values = has_values
+        if not has_values:
+            return None
+        worth = one_array(chunk["worth"])
+        self.worth = (self.worth or 0.0) + (worth.flatten().sum().as_py() or 0.0)
+        return worth
+
+
+def _ids(chunk: pa.Table) -> dict[str, pa.Array]:
+    """The source's ids: as numbers if all of the chunk's are plain integers, or else as text."""
+    numbers, texts = pa.nulls(len(chunk), pa.int64()), pa.nulls(len(chunk), pa.string())
+    if "basket" in chunk.schema.names:
+        ids = one_array(chunk["basket"])
+        plain = ids if pa.types.is_integer(ids.type) else as_integers(ids.cast(pa.string()))
+        numbers, texts = (numbers, ids) if plain is None else (plain, texts)
+    return {"id_number": numbers.cast(pa.int64()), "id_text": texts.cast(pa.string())}
+
+
+def _set_aside(batches: Iterable[pa.RecordBatch], spool: Spool) -> Iterator[pa.RecordBatch]:
+    """Draw all of the batches now, and give them back one at a time."""
+    places = []
+    for batch in batches:
+        with pa.ipc.new_stream(sink := pa.BufferOutputStream(), batch.schema) as writer:
+            writer.write_batch(batch)
+        places.append((spool.add(data := sink.getvalue()), len(data)))
+    return (pa.ipc.open_stream(spool.read(*place)).read_next_batch() for place in places)

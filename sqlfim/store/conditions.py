@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from sqlfim.errors import ParameterError, QueryError
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.expressions import columns_used, heeds_zones, literals, parsed
-from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
+from sqlfim.store.shelves import kept_value
+from sqlfim.store.steps import Sql, compose, identifier, joined, step
 from sqlfim.store.store import Store
 
 #: How many of a column's values are offered for a condition that matches nothing.
@@ -54,13 +55,13 @@ def nearest_values(store: Store, dataset: Dataset, where: str) -> str:
 
 
 def _holdings(store: Store, dataset: Dataset, name: str, typed: list[str]) -> str:
-    rows = evaluated(dataset, dataset.rows, [name])
+    column = {"rows": dataset.rows, "column": kept_value(dataset.kept, name)}
     if dataset.kept[name] == "VARCHAR":
-        nearest = step("store/nearest_values", rows=rows, typed=typed, most=_OFFERED_VALUES)
+        nearest = step("store/nearest_values", **column, typed=typed, most=_OFFERED_VALUES)
         if values := [repr(value) for (value,) in store.rows(nearest)]:
             return f"The nearest values of {name!r} are {', '.join(values)}."
     else:
-        ((least, greatest),) = store.rows(step("store/value_range", rows=rows))
+        ((least, greatest),) = store.rows(step("store/value_range", **column))
         if least is not None:
             return f"{name!r} runs from {least} to {greatest}."
     return f"{name!r} is blank in every basket."
@@ -71,9 +72,8 @@ def _columns(dataset: Dataset, expressions: list[Sql]) -> Sql:
     zoned = heeds_zones(expressions)
 
     def column(spelling: str, name: str) -> Sql:
-        kind, at = dataset.kept[name], number(list(dataset.kept).index(name) + 1)
-        value = compose("kept[$at]::$kind", at=at, kind=Sql(kind))
-        if zoned and kind == "TIMESTAMP":
+        value = kept_value(dataset.kept, name)
+        if zoned and dataset.kept[name] == "TIMESTAMP":
             value = compose("timezone('UTC', $value)", value=value)
         return compose(", $value AS $name", value=value, name=identifier(spelling))
 

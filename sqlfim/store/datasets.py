@@ -5,9 +5,10 @@ from typing import Any, Self
 
 from sqlfim.errors import ConflictError, NotFoundError, ParameterError
 from sqlfim.kinds import text
+from sqlfim.store import shelves
 from sqlfim.store.catalog import Record
-from sqlfim.store.pool import refill_pool
-from sqlfim.store.steps import Sql, step
+from sqlfim.store.pool import Pool
+from sqlfim.store.steps import Sql, compose, step
 from sqlfim.store.store import Store
 
 
@@ -31,6 +32,8 @@ class Dataset(Record):
     version: int = field(default=0, repr=False)
     annotations: int = field(default=0, repr=False)
     has_values: bool = False
+    #: Where the next basket goes. A forgotten basket's position is never used again.
+    next_position: int = field(default=0, repr=False)
     #: How its loads filtered, valued, named and cut the rows, so that an append does the same.
     recipe: dict[str, Any] = field(default_factory=dict, repr=False)
 
@@ -58,7 +61,10 @@ class Dataset(Record):
                     f"There is already a dataset {name!r}: choose another --name, or --replace it."
                 )
             old.drop(store)
-        return cls.create(store, name=name, **values)
+        dataset = cls.create(store, name=name, **values)
+        store.run(shelves.empty_baskets(dataset.dataset_id, dataset.kept))
+        _publish_baskets(store)
+        return dataset
 
     @property
     def folds_case(self) -> bool:
@@ -71,23 +77,37 @@ class Dataset(Record):
         return self.settings.get("time")
 
     @property
+    def table(self) -> Sql:
+        """The table of its baskets: see sql/store/create_baskets.sql."""
+        return shelves.baskets_table(self.dataset_id)
+
+    @property
     def stored_rows(self) -> Sql:
         """Its `rows`, with the source's ids as `id_number` or `id_text`."""
-        return step("store/stored_baskets", dataset_id=self.dataset_id)
+        return self.table
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.dataset_id, self.version, self.pool_rate)
 
     @property
     def pool_rows(self) -> Sql:
-        """Its pooled baskets, as `rows` with a `ticket`. They are stored in the tickets' order."""
-        return step("store/pool", dataset_id=self.dataset_id)
+        """If it has a `pool_rate`, its pooled `rows`, each with a `ticket`, stored by ticket."""
+        return shelves.pool_table(self.dataset_id)
+
+    @property
+    def tables(self) -> list[Sql]:
+        """The tables that hold its baskets."""
+        return [self.table, self.pool_rows] if self.pool_rate else [self.table]
 
     @property
     def rows(self) -> Sql:
         """Its baskets, as (position, head, tail, kept, worth)."""
-        return step("store/baskets", dataset_id=self.dataset_id)
+        return step("store/baskets", table=self.table)
 
     @property
     def item_rows(self) -> Sql:
-        """Its items, as (code, label, count)."""
+        """Its items, as (code, label, count). One whose baskets are forgotten has a count of 0."""
         return step("store/items", dataset_id=self.dataset_id)
 
     @property
@@ -110,21 +130,51 @@ class Dataset(Record):
         found = store.rows(step("store/levels", categories=self.category_rows))
         return [level for (level,) in found]
 
-    def grown(self, store: Store, baskets: int, longest_basket: int, items: Any) -> Self:
+    def retyped(self, store: Store, kept: dict[str, str]) -> Self:
+        """Give its kept columns types that hold more."""
+        if kept == self.kept:
+            return self
+        values = (
+            (shelves.kept_text if kind == "VARCHAR" else shelves.kept_value)(self.kept, name)
+            for name, kind in kept.items()
+        )
+        struct = shelves.kept_struct(kept, values)
+        for table in self.tables:
+            store.run(step("store/rewrite", table=table, kept=struct))
+        dataset = self.update(store, kept=kept)
+        _publish_baskets(store)
+        return dataset
+
+    def grown(
+        self, store: Store, baskets: int, longest_basket: int, items: Any, **changes: Any
+    ) -> Self:
         """Record that it now has `baskets` in all, in the transaction that inserted the new ones.
 
         `items` is a relation or Arrow table of (code, label, count) in the new baskets alone.
         """
+        added = range(self.next_position, self.next_position + baskets - self.baskets)
         store.run(step("store/save_items", dataset_id=self.dataset_id, items=items))
         return self.update(
             store,
             baskets=baskets,
+            next_position=added.stop,
             version=self.version + 1,
-            items=store.value(step("store/count", rows=self.item_rows)),
+            items=store.value(step("store/held_items", dataset_id=self.dataset_id)),
             longest_basket=max(self.longest_basket, longest_basket),
-            pool_rate=refill_pool(store, self.dataset_id, self.baskets, baskets, self.pool_rate),
+            pool_rate=self.pool.after_append(store, added, baskets),
+            **changes,
         )
 
     def drop(self, store: Store) -> None:
         """Remove it. Its runs stay."""
-        self.delete(store, "baskets", "items", "pool", "item_names", "item_categories")
+        with store.transaction():
+            self.delete(store, "items", "item_names", "item_categories")
+            _publish_baskets(store)
+            for table in self.tables:
+                store.run(compose("DROP TABLE $table", table=table))
+
+
+def _publish_baskets(store: Store) -> None:
+    """Make the view of all baskets again, since it names each dataset's table."""
+    datasets = ((each.dataset_id, each.name, each.kept) for each in Dataset.all(store))
+    store.run(shelves.all_baskets(datasets))

@@ -1,40 +1,75 @@
 """Keeps a uniform sample of each large dataset, so that sampled runs need not scan it."""
 
 import hashlib
+from dataclasses import dataclass
 
-from sqlfim.store.steps import Sql, number, step
+from sqlfim.store.shelves import baskets_table, pool_table
+from sqlfim.store.steps import Sql, compose, number, step
 from sqlfim.store.store import Store
 
 POOL_SIZE = 6_000_000
 #: Up to this size a scan costs no more than reading the pool, and loads are spared making one.
 POOL_FROM = 20_000_000
+#: A pool is thinned when it has grown to this many times its size, and is drawn again when it has
+#: shrunk as much. So small appends and removals never rewrite it.
+LEEWAY = 2
 
 
-def refill_pool(store: Store, dataset_id: int, before: int, after: int, rate: float) -> float:
-    """Extend the pool over the baskets from `before` to `after`, and give its new rate.
+@dataclass(frozen=True)
+class Pool:
+    """A dataset's pool. Every basket, old or new, has the chance `rate` to be in it."""
 
-    Old and new baskets are always pooled at one rate. It falls only when the pool has doubled, so
-    small appends never rewrite the pool.
-    """
-    if after <= POOL_FROM or after == before:
+    dataset_id: int
+    #: The dataset's version. It never repeats, so no two draws share a seed.
+    version: int
+    #: 0 where there is no pool.
+    rate: float
+
+    def after_append(self, store: Store, added: range, baskets: int) -> float:
+        """Take in the `added` positions, which make `baskets` in all, and give the new rate."""
+        rate = self.rate
+        if not rate:
+            return self._drawn_afresh(store, added.stop, baskets)
+        if rate * baskets > LEEWAY * POOL_SIZE:
+            rate = POOL_SIZE / baskets
+            thinned = bernoulli(1 - rate / self.rate, "thin", self.dataset_id, self.version)
+            store.run(step("store/thin_pool", pool=pool_table(self.dataset_id), sample=thinned))
+        self._fill(store, added, rate)
         return rate
-    store.report("Drawing the sampling pool")
-    pooled = before if rate else 0
-    new_rate = rate if 0 < rate * after <= 2 * POOL_SIZE else POOL_SIZE / after
-    if new_rate < rate:
-        thinned = bernoulli(1 - new_rate / rate, "thin", dataset_id, after)
-        store.run(step("store/thin_pool", dataset_id=dataset_id, sample=thinned))
-    store.run(
-        step(
-            "store/fill_pool",
-            dataset_id=dataset_id,
-            first=pooled,
-            end=after,
-            sample=bernoulli(new_rate, "fill", dataset_id, after),
-            seed=derived_seed("ticket", dataset_id, after),
+
+    def after_removal(self, store: Store, end: int, baskets: int) -> float:
+        """The new rate, once only `baskets` are left, all at positions before `end`.
+
+        What is left of a Bernoulli sample is one of the remaining baskets, at the same rate.
+        """
+        if not self.rate or self.rate * baskets >= POOL_SIZE / LEEWAY:
+            return self.rate
+        store.run(compose("DROP TABLE $pool", pool=pool_table(self.dataset_id)))
+        return self._drawn_afresh(store, end, baskets)
+
+    def _drawn_afresh(self, store: Store, end: int, baskets: int) -> float:
+        if baskets <= POOL_FROM:
+            return 0.0
+        store.run(step("store/create_pool", **self._tables))
+        self._fill(store, range(end), POOL_SIZE / baskets)
+        return POOL_SIZE / baskets
+
+    def _fill(self, store: Store, positions: range, rate: float) -> None:
+        store.report("Drawing the sampling pool")
+        store.run(
+            step(
+                "store/fill_pool",
+                **self._tables,
+                first=positions.start,
+                end=positions.stop,
+                sample=bernoulli(rate, "fill", self.dataset_id, self.version),
+                seed=derived_seed("ticket", self.dataset_id, self.version),
+            )
         )
-    )
-    return new_rate
+
+    @property
+    def _tables(self) -> dict[str, Sql]:
+        return {"pool": pool_table(self.dataset_id), "baskets": baskets_table(self.dataset_id)}
 
 
 def bernoulli(rate: float, *purpose: object) -> Sql:

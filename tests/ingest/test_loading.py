@@ -72,7 +72,7 @@ def test_kept_columns(load, memory, last):
     types = {"land": "VARCHAR", "zip": "VARCHAR", "price": "DOUBLE", "n": "BIGINT"}
     assert load.last.dataset.kept == types
     kept = memory.sql("SELECT map_values(kept) FROM sqlfim.baskets ORDER BY basket").fetchall()
-    assert kept == [(["FR", "007", "2.50", "3"],), ([None, "12", "3", "5"],)]
+    assert kept == [(["FR", "007", "2.5", "3"],), ([None, "12", "3", "5"],)]
     assert load.last.tally["differs"] == 1
 
 

@@ -1,0 +1,65 @@
+"""Lists a dataset's baskets: the orders behind an itemset or a rule."""
+
+from collections.abc import Sequence
+
+from sqlfim.store import shelves
+from sqlfim.store.conditions import passing
+from sqlfim.store.datasets import Dataset
+from sqlfim.store.items import resolve
+from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
+from sqlfim.store.store import Store
+
+#: The codes that a basket's head holds, as bits. See `sqlfim.packing`.
+_HEAD_BITS = 64
+_OWN_COLUMNS = ("basket", "items", "names", "value")
+
+
+def chosen(store: Store, dataset: Dataset, contains: Sequence[str], where: str | None) -> Sql:
+    """The stored rows that hold all of some items or categories, and that pass a condition."""
+    tests = [_holds_any(_codes(store, dataset, typed)) for typed in contains]
+    condition = joined(" AND ", tests or [Sql("true")])
+    holding = step("store/holding", table=dataset.table, condition=condition)
+    return passing(dataset, holding, where)
+
+
+def readable(store: Store, dataset: Dataset, rows: Sql) -> Sql:
+    """Stored rows as (basket, items, names, value), and then each kept column."""
+    titles = {
+        name: f"{field} (kept)" if field.lower() in _OWN_COLUMNS else field
+        for name, field in shelves.field_names(dataset.kept).items()
+    }
+    kept = (
+        compose(
+            ", $value AS $title",
+            value=shelves.kept_value(dataset.kept, name),
+            title=identifier(titles[name]),
+        )
+        for name in dataset.kept
+    )
+    dataset_id = number(dataset.dataset_id)
+    entries = step("store/item_entries", dataset_id=dataset_id)
+    return step(
+        "store/list_baskets",
+        rows=rows,
+        entries=shelves.looked_up(entries),
+        has_names=Sql(str(bool(store.value(step("store/count", rows=dataset.name_rows))))),
+        kept=joined("", kept),
+    )
+
+
+def _codes(store: Store, dataset: Dataset, typed: str) -> list[int]:
+    """The code of an item, or those of the items in a category such as `aisle=dairy`."""
+    key = {"dataset_id": dataset.dataset_id}
+    found = store.rows(step("store/category_codes", **key, typed=typed))
+    if not found:
+        (label,) = resolve(store, dataset, [typed])
+        found = store.rows(step("store/item_code", **key, label=label))
+    return [code for (code,) in found]
+
+
+def _holds_any(codes: list[int]) -> Sql:
+    """A test on the packed form, so that only the baskets that pass it are decoded."""
+    mask = sum(1 << code for code in codes if code < _HEAD_BITS)
+    tail = [code for code in codes if code >= _HEAD_BITS]
+    in_tail = f" OR list_has_any(tail, {tail})" if tail else ""
+    return Sql(f"((head & {mask}::UBIGINT) <> 0{in_tail})")
