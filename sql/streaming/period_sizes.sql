@@ -1,4 +1,4 @@
--- Yields each root's last batch and number of baskets.
-SELECT root, max(batch) AS batch, count(*) AS baskets
+-- Yields each root's last batch, last time and number of baskets.
+SELECT root, max(batch) AS batch, max(time) AS time, count(*) AS baskets
 FROM $periods
 GROUP BY root

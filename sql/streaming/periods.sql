@@ -1,4 +1,7 @@
--- Yields the baskets, with their batches divided among a given number of roots.
-SELECT (batch - min(batch) OVER ()) * $periods // ($last + 1 - min(batch) OVER ()) AS root,
-       batch, head, tail
-FROM $baskets
+-- Yields a stream's baskets in a range of ticks, divided among roots in equal steps of an axis:
+-- their batches or their ticks.
+SELECT (($axis - min($axis) OVER ())::HUGEINT * $periods
+        // (max($axis) OVER () + 1 - min($axis) OVER ()))::INTEGER AS root,
+       batch, time, head, tail
+FROM sqlfim_store.stream_baskets
+WHERE stream_id = $stream_id AND tick > $after AND tick <= $until

@@ -1,30 +1,30 @@
 """A stream: the ways to add baskets to it, and the ways to its present and its past."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from sqlfim.analysis.family import Family
+from sqlfim.analysis.result import Result, result
 from sqlfim.analysis.streams import StreamFamily
 from sqlfim.api.reporting import StreamReporting
 from sqlfim.errors import ParameterError
-from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.options import DatasetOptions, ReadOptions
 from sqlfim.ingest.reading import Reading, read
 from sqlfim.ingest.sources import stored_files
-from sqlfim.kinds import Share, share, whole_number
-from sqlfim.store.steps import Sql, compose, step
+from sqlfim.kinds import Items, Share, labels, whole_number
+from sqlfim.store.steps import step
 from sqlfim.store.store import Store
-from sqlfim.streaming import history
-from sqlfim.streaming.engine import Engine, Progress
+from sqlfim.streaming.engine import Progress
 from sqlfim.streaming.feeding import one_chunk
+from sqlfim.streaming.history import Extent, History
 from sqlfim.streaming.record import StreamRecord
-from sqlfim.streaming.settings import BATCH_SIZE, Settings
+from sqlfim.streaming.settings import ITEMS_ALONE, FeedOptions, Settings, TrendOptions
+from sqlfim.streaming.summary import summary
 from sqlfim.streaming.writer import Writer
-from sqlfim.words import percent, plural
 
 _NOTICES = {
     "repeated": "Going on after the {:,} baskets that the stream has from this file (see --again).",
@@ -59,6 +59,11 @@ class Stream(StreamReporting):
     def estimated(self) -> bool:
         return self._settings.span is None
 
+    @property
+    def extent(self) -> Extent:
+        """The `baskets` in a fixed window now and, for a duration, `since` and `until` when."""
+        return History(self.store, self.record).extent()
+
     def push(self, source: Any, batch_id: str | int | None = None, **options: Any) -> Progress:
         """Add one batch, from anything that `load` takes and with its `options`.
 
@@ -72,7 +77,7 @@ class Stream(StreamReporting):
         self,
         source: Any,
         *,
-        batch_size: int = BATCH_SIZE,
+        batch_size: int | None = None,
         again: bool = False,
         share_file: bool = False,
         on_events: Callable[[pa.Table], None] | None = None,
@@ -85,7 +90,7 @@ class Stream(StreamReporting):
         passed over or found late, or itemsets skipped. `share_file` lets other processes in between
         commits, at the price of every result that this database has given so far.
         """
-        batch_size = whole_number(batch_size, "--batch-size")
+        batch_size = FeedOptions.among(locals()).batch_size
         if share_file:
             self._writer.let_go()  # a pipe may be long in giving its first line
         total, notes = Progress(), []
@@ -106,24 +111,35 @@ class Stream(StreamReporting):
             notes += chunks.tally.notes()
         return replace(total, notes=tuple(notes))
 
-    def events(self) -> DuckDBPyRelation:
+    def events(self, *, limit: int | None = None) -> Result:
         """What has entered, left and changed, oldest first, as far back as events are kept."""
-        return self._result(step("streaming/events", name=self.record.name))
+        rows = self.store.arrow(step("streaming/events", name=self.record.name))
+        return result(self.store, rows, hidden=["stream"], limit=limit)
 
-    def trends(self, *, rare: Share | None = None) -> DuckDBPyRelation:
+    def trends(self, *, rare: Share | None = None, limit: int | None = None) -> Result:
         """What is frequent now but was `rare` earlier, and the reverse.
 
         `rare` is a support, by default half of the minimum.
         """
-        below = self._settings.min_support / 2 if rare is None else share(rare, "--rare")
+        below = TrendOptions.among(locals()).rare or self._settings.min_support / 2
         if below > self._settings.min_support:
             raise ParameterError(f"--rare is at most the minimum support, {self.min_support:g}.")
-        return self._result(history.trends(Engine(self.store, self.record), below))
+        rows, caveat = History(self.store, self.record).trends(below)
+        return result(self.store, rows, caveat, limit=limit)
 
-    def history(self, top: int = 10) -> DuckDBPyRelation:
-        """The supports of the `top` itemsets over the retained baskets, in up to 60 periods."""
-        top = whole_number(top, "top")
-        return self._result(history.supports_over_time(Engine(self.store, self.record), top))
+    def history(
+        self, top: int = 10, *, itemsets: Iterable[Items] | None = None, limit: int | None = None
+    ) -> Result:
+        """Supports over the retained baskets, in up to 60 periods: (batch, items, support, time).
+
+        They are those of the `top` itemsets, or of any `itemsets` that are given.
+        """
+        past = History(self.store, self.record)
+        if itemsets is None:
+            itemsets = past.most_frequent(whole_number(top, "top"))
+        elif isinstance(itemsets, str) or not isinstance(itemsets, Iterable):
+            raise ParameterError('itemsets is a list of itemsets, such as [["gin", "tonic"]].')
+        return result(self.store, past.supports(map(labels, itemsets)), limit=limit)
 
     def settings(self) -> dict[str, object]:
         record = self.record
@@ -132,30 +148,7 @@ class Stream(StreamReporting):
         return {name: value for name, value in known.items() if value is not None}
 
     def summary(self) -> str:
-        record = self.record
-        found = plural(self.store.value(step("store/count", rows=record.step("answer"))), "itemset")
-        lines = [
-            f"Stream {self.name!r}: {found} at {percent(self.min_support)} or more, "
-            f"after {plural(record.baskets, 'basket')} in {plural(record.batches, 'batch')}."
-        ]
-        if record.late:
-            lines.append(
-                f"Not counted: {plural(record.late, 'basket')} that came older than the window, or "
-                "without a time."
-            )
-        if record.skipped_batches:
-            lines.append(
-                f"Itemsets were skipped after {plural(record.skipped_batches, 'batch')}"
-                f"{', the last among them' if record.skipped else ''}: there were more than "
-                f"{record.settings['max_itemsets']:,}. Their baskets are in the stream. Raise "
-                "--max-itemsets, or start a stream with a higher --min-support or a --max-size."
-            )
-        if self.estimated:
-            lines.append(f"Supports are estimates, each over its own {self.window} window.")
-        elif not record.skipped:
-            held = plural(record.state.get("baskets", 0), "basket")
-            lines.append(f"The answer is exact for the {held} in the window of {self.window}.")
-        return "\n".join(lines)
+        return summary(self.store, self.record)
 
     def drop(self) -> None:
         """Remove the stream, with its baskets and events."""
@@ -170,11 +163,12 @@ class Stream(StreamReporting):
 
     def _read(self, source: Any, options: dict[str, Any], live: bool) -> Reading:
         settings = self._settings
+        if DatasetOptions.given(options).keys() - ReadOptions.declared().keys():
+            raise ParameterError(ITEMS_ALONE)
         settings.reopened(self.name, fold_case=options.get("fold_case"))
-        options = options | {"time": options.get("time") or settings.time}
+        options = options | {
+            name: options.get(name) or getattr(settings, name) for name in ("time", "where")
+        }
         if settings.timed and not options["time"]:
             raise ParameterError("A window that is a duration needs --time, to name the column.")
         return read(self.store, source, ReadOptions.of(**options), live=live)
-
-    def _result(self, query: Sql) -> DuckDBPyRelation:
-        return self.store.relation(compose("FROM $rows", rows=self.store.snapshot(query)))

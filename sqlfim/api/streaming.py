@@ -25,6 +25,7 @@ class Streaming:
         max_size: int | None = None,
         history: str | int | timedelta | None = None,
         time: str | None = None,
+        where: str | None = None,
         fold_case: bool | None = None,
         max_itemsets: int | None = None,
         keep_events: int | None = None,

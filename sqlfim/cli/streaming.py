@@ -2,25 +2,37 @@
 
 import json
 import sys
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sqlfim import kinds
+from sqlfim.analysis.formats import TABLE_ROWS
 from sqlfim.analysis.text import printable
 from sqlfim.cli import loading
 from sqlfim.cli.commands import Commands, Given
 from sqlfim.cli.options import OUTPUT, Db, Engine, Listing
-from sqlfim.cli.output import TABLE_ROWS, emit, printing
+from sqlfim.cli.output import emit, printing
 from sqlfim.cli.terminal import opened, say, working
 from sqlfim.errors import InputError, NotFoundError, ParameterError
-from sqlfim.ingest.options import ReadOptions
-from sqlfim.streaming.settings import BATCH_SIZE, Settings
+from sqlfim.ingest.options import DatasetOptions, ReadOptions
+from sqlfim.options import Options, flag, option
+from sqlfim.streaming.settings import ITEMS_ALONE, FeedOptions, Settings, TrendOptions
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from sqlfim import Database
+
 commands = Commands()
+
+_FOR_DATASETS_ALONE = [
+    flag(name)
+    for name, declared in DatasetOptions.declared().items()
+    if name not in ReadOptions.declared() and declared.kind is not kinds.FLAG
+]
 
 
 class EventFormat(StrEnum):
@@ -28,8 +40,18 @@ class EventFormat(StrEnum):
     jsonl = "jsonl"
 
 
-def _option(metavar: str, text: str, panel: str | None = None) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+@dataclass(frozen=True)
+class EventListing(Options):
+    """How the command prints events. In the API, `on_events` gets them all."""
+
+    limit: int | None = option(
+        kinds.COUNT_OR_ZERO,
+        f"Print at most N events a batch. A table has {TABLE_ROWS} by default.",
+        panel=OUTPUT,
+    )
+    format: EventFormat = option(
+        kinds.one_of(EventFormat), "How to print events.", EventFormat.table, panel=OUTPUT
+    )
 
 
 @commands.add
@@ -43,50 +65,38 @@ def stream(
         str, typer.Option("--name", metavar="NAME", help="A new stream, or one to add to.")
     ],
     settings: Annotated[Given, Settings],
-    batch_size: Annotated[
-        int, _option("N", f"The baskets between one answer and the next ({BATCH_SIZE:,}).")
-    ] = BATCH_SIZE,
-    again: Annotated[
-        bool, typer.Option("--again", help="Add the whole file, even if it was streamed before.")
-    ] = False,
+    feeding: Annotated[Given, FeedOptions],
     reading: Annotated[Given, ReadOptions],
-    limit: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=0,
-            help="Print at most N events a batch.",
-            rich_help_panel=OUTPUT,
-        ),
-    ] = None,
-    format: Annotated[
-        EventFormat, typer.Option(help="How to print events.", rich_help_panel=OUTPUT)
-    ] = EventFormat.table,
+    # These are taken only so as to say why a stream has no use for them.
+    for_datasets: Annotated[str | None, typer.Option(*_FOR_DATASETS_ALONE, hidden=True)] = None,
+    listing: EventListing,
     engine: Engine,
 ) -> None:
     """Keep the frequent itemsets of a window up to date, and print what enters and leaves.
 
     Example: tail -f clicks.txt | sqlfim stream shop.duckdb - --name clicks --min-support 2%
     """
-    printer = _Printer(format, TABLE_ROWS if limit is None and format == "table" else limit)
+    if for_datasets is not None:
+        raise ParameterError(ITEMS_ALONE)
+    printer = _Printer(listing)
     with (
         loading.offering_commands(),
         opened(db, engine, create=True) as shop,
     ):
+        is_new = not _has_stream(shop, name)
         fed = shop.stream(name, **settings)
         try:
             progress = fed.feed(
                 source,
-                batch_size=batch_size,
-                again=again,
                 share_file=True,
                 on_events=printer.show,
                 on_notice=say,
+                **feeding,
                 **reading,
             )
         except (InputError, NotFoundError, ParameterError):
             # Or the corrected command could be refused for having other settings.
-            if not fed.batches:
+            if is_new and not fed.batches:
                 fed.drop()
             raise
         if printer.hidden:
@@ -99,9 +109,7 @@ def trends(
     db: Db,
     *,
     stream: Annotated[str, typer.Option(metavar="NAME", help="The stream.")],
-    rare: Annotated[
-        str | None, _option("S", "Supports under this are rare (half the minimum support).")
-    ] = None,
+    asked: Annotated[Given, TrendOptions],
     listing: Listing,
 ) -> None:
     """List what is frequent in a stream now but was rare earlier, and the reverse.
@@ -110,15 +118,25 @@ def trends(
     """
     with opened(db) as shop:
         with working(shop, "Comparing"):
-            rows = shop.stream(stream).trends(rare=rare)
+            rows = shop.stream(stream).trends(**asked)
         emit(shop, rows, listing)
+
+
+def _has_stream(shop: "Database", name: str) -> bool:
+    try:
+        shop.stream(name)
+    except NotFoundError:
+        return False
+    return True
 
 
 class _Printer:
     """Prints events as they come, so the table's columns have fixed widths."""
 
-    def __init__(self, format: EventFormat, limit: int | None) -> None:
-        self.format, self.limit, self.hidden = format, limit, 0
+    def __init__(self, listing: EventListing) -> None:
+        self.format, self.limit, self.hidden = listing.format, listing.limit, 0
+        if self.limit is None and self.format == EventFormat.table:
+            self.limit = TABLE_ROWS
         self._headed = False
 
     def show(self, events: "pa.Table") -> None:

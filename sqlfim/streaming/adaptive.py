@@ -1,11 +1,18 @@
 """The adaptive window: each itemset's support, averaged over windows that double in length.
 
-A window whose halves disagree is cut short, and the others are weighted by how well they have
-predicted each new batch. New itemsets are sought at intervals, and at once when one surges.
+After each batch, for every tracked itemset:
+
+1. Each window is charged a loss for how badly its support predicted the batch (`_charge`).
+2. The batch's count goes into the running totals, which give every window's count (`Marks`).
+3. A window whose halves disagree has seen a change, and a shorter one stands in (`trusted`).
+4. The estimate is the mean of the windows' supports, where low losses weigh most (`weighted`).
+
+New itemsets are sought at intervals, and at once when one surges in a batch (`_search`).
 """
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -15,152 +22,209 @@ from sqlfim.packing import Array
 from sqlfim.store.store import Store
 from sqlfim.streaming.marks import Marks
 from sqlfim.streaming.record import StreamRecord
-from sqlfim.streaming.tracked import Tracked, by_root
+from sqlfim.streaming.state import Series, State, series
+from sqlfim.streaming.tracked import by_root
 from sqlfim.streaming.window import LEAST_COUNT, Batches, Verdict, Window, rooted
 
-WINDOWS = 9
+#: How many windows an itemset has. The longest is of the Chernoff size, unless the shortest would
+#: then expect less than this count at the threshold.
+WINDOWS, SHORTEST_COUNT = 9, 8
+#: A window starts at a mark, so it settles for this share of its length.
+ENOUGH_OF_LENGTH = 0.8
 #: Two halves disagree when they are this many standard deviations apart.
 CHANGE = 3.0
 #: What is left of a loss after as many baskets as the shortest window holds.
 DECAY = 0.98
-#: Searches are a stretch apart: baskets enough for this count at the threshold, and these batches.
+#: How much a window's losses count against it: those on the itemset itself, and those on all.
+OWN_LOSS, SHARED_LOSS = 0.5, 2.0
+
+#: Searches are a *stretch* apart: baskets for this count at the threshold, and these batches.
 STRETCH_COUNT, STRETCH_BATCHES = 32, 8
-#: A new itemset is counted back over this many times the baskets for that count.
+#: A stream that is younger than a stretch searches whenever it has grown by this factor.
+YOUNG_GROWTH = 1.25
+#: A new itemset is counted back over this many stretches.
 LOOK_BACK = 4
+#: An itemset is *near* the threshold within this many standard deviations of it, and always within
+#: this share of the variance in one basket, but never below this share of the threshold.
+NEAR_DEVIATIONS, NEAR_MARGIN, NEAR_FLOOR = 2, 0.25, 0.6
+
+#: Sums of floats differ in their last digits, which must not decide a verdict.
+_DIGITS, _ROUNDING = 14, 1e-9
+
+
+@dataclass(slots=True)
+class AdaptiveState(State):
+    """What an adaptive window stores. The supports and the estimate follow from it."""
+
+    TABLE = "adaptive_windows"
+
+    #: The ticks at which there are totals, oldest first. The last is the clock.
+    marks: list[int] = field(default_factory=lambda: [0])
+    #: The batch after which new itemsets were last sought at an interval, and its last tick.
+    searched_batch: int = 0
+    searched_tick: int = 0
+    #: Each member's running count at each mark. It has none at the marks before its history starts.
+    totals: Series = series("adaptive_totals", key="mark", value="total")
+    #: How badly each of a member's windows, known by its length, has predicted the recent batches.
+    losses: Series = series("adaptive_losses", key="window_baskets", value="loss", missing=0.0)
 
 
 def trusted(counts: Array, baskets: Array) -> tuple[Array, Array]:
-    """Each window's support and length. From the first change up, the window before stands in."""
+    """Each window's support and length. From the first change up, the window before stands in.
+
+    `counts` has a row for each window, from the shortest, and a column for each itemset.
+    """
     supports = counts / baskets[:, None]
-    newer, whole, p = baskets[:-1, None], baskets[1:, None], supports[1:]
-    # To compare the newer half with the whole is to compare it with the older half.
-    variance = p * (1 - p) * (1 / newer - 1 / whole)
-    agree = (supports[:-1] - p) ** 2 <= CHANGE**2 * variance  # false too past an itemset's history
-    windows = np.minimum(np.arange(len(baskets))[:, None], np.logical_and.accumulate(agree).sum(0))
-    return np.take_along_axis(supports, windows, axis=0), baskets[windows]
+    # Each window is the newer half of the next. To compare it with the whole of the next is to
+    # compare it with the older half.
+    half, whole, in_whole = baskets[:-1, None], baskets[1:, None], supports[1:]
+    variance = in_whole * (1 - in_whole) * (1 / half - 1 / whole)
+    agree = (supports[:-1] - in_whole) ** 2 <= CHANGE**2 * variance  # false past a history's start
+    longest_trusted = np.logical_and.accumulate(agree).sum(axis=0)
+    standing_in = np.minimum(np.arange(len(baskets))[:, None], longest_trusted)
+    return np.take_along_axis(supports, standing_in, axis=0), baskets[standing_in]
 
 
 def weighted(losses: Array) -> Array:
     """Each window's weight for each itemset, by its losses there and on the other itemsets."""
     regrets = losses - losses.min(axis=0)
     shared = np.log1p(regrets).sum(axis=1, keepdims=True) / max(losses.shape[1], 1)
-    penalties = regrets / 2 + 2 * shared
+    penalties = OWN_LOSS * regrets + SHARED_LOSS * shared
     weights = np.exp(penalties.min(axis=0) - penalties)
     return np.asarray(weights / weights.sum(axis=0))
 
 
-class Adaptive(Window):
-    def __init__(self, store: Store, record: StreamRecord, tracked: Tracked) -> None:
-        super().__init__(store, record, tracked)
-        shortest = max(self.settings.chernoff / 2 ** (WINDOWS - 1), 8 / self.support)
+class Adaptive(Window[AdaptiveState]):
+    STATE = AdaptiveState
+
+    def __init__(self, store: Store, record: StreamRecord) -> None:
+        super().__init__(store, record)
+        shortest = max(self.settings.chernoff / 2 ** (WINDOWS - 1), SHORTEST_COUNT / self.support)
         self.lengths = shortest * 2.0 ** np.arange(WINDOWS)
-        self.marks = Marks(tracked, self.state.get("marks", [0]), shortest, self.lengths[-1])
+        self.marks = Marks(self.state.marks, self.state.totals, shortest, self.lengths[-1])
         self.stretch = math.ceil(STRETCH_COUNT / self.support)
+        #: As of the last verdict: each window's supports, and their weighted mean.
+        self._supports, self._estimate = np.empty((WINDOWS, 0)), np.empty(0)
+        if record.batches:
+            self._verdict()
 
     def advance(self, batches: Batches) -> Iterator[Verdict]:
+        """Up to the next search, since that changes what must be counted."""
         due = self._search_due(batches)
         batches = batches[: due + 1]
         sizes = batches.sizes
-        counted = self.count(rooted(batches.rows, batches.roots), len(sizes), self._surge(sizes))
+        baskets = rooted(batches.rows, batches.roots)
+        counted = self.count(baskets, len(sizes), border_from=self._surge_counts(sizes))
         surges = counted.filter(counted["member"].is_null())["root"].to_numpy()
-        search = surges.min(initial=due)
+        search_after = surges.min(initial=due)
         for at, counts in enumerate(by_root(counted, len(sizes), len(self.tracked))):
-            self._score(counts, sizes[at])
+            self._charge(counts, sizes[at])
             self.marks.add(int(batches.clocks[at + 1]), counts)
-            self.state["marks"] = self.marks.ticks
-            if at == search:
+            if at == search_after:
                 self._search(batches.first + at, surged=at in surges, due=at == due)
             yield self._verdict()
-            if at == search:
+            if at == search_after:
                 return
+
+    def amend(self, old: pa.Table, new: pa.Table, clock: int) -> Verdict:
+        next_marks = np.searchsorted(self.marks.ticks, old["tick"].to_numpy())
+        before, after = (
+            self.counts(rows, next_marks, len(self.marks.ticks)) for rows in (old, new)
+        )
+        self.marks.correct(after - before)
+        return self._verdict()
 
     @property
     def needed_after(self) -> int:
         reach = LOOK_BACK * self.stretch
-        return min(int(self.marks.back(np.array(reach))), self.marks.now - 2 * reach)
+        return min(int(self.marks.back(reach)), self.marks.now - 2 * reach)
 
-    def _score(self, counts: Array, size: int) -> None:
-        """Charge each window for how badly it predicted the new batch."""
-        supports, losses = self._stacked("support"), self._stacked("loss")
-        variance = np.maximum(supports[-1] * (1 - supports[-1]), self.support * (1 - self.support))
-        surprise = (counts / size - supports) ** 2 * (size / np.maximum(2 * variance, 1e-9))
-        self._unstack("loss", DECAY ** (size / self.lengths[0]) * losses + surprise)
+    def _charge(self, counts: Array, size: int) -> None:
+        """Add to each window's loss its squared error on a new batch, in units of the variance."""
+        longest = self._supports[-1]
+        variance = np.maximum(longest * (1 - longest), self.support * (1 - self.support))
+        errors = counts / size - self._supports
+        surprise = errors**2 * (size / np.maximum(2 * variance, _ROUNDING))
+        losses = DECAY ** (size / self.lengths[0]) * self._losses() + surprise
+        for length, vector in zip(self.lengths, losses, strict=True):
+            self.state.losses[math.ceil(length)] = vector
+
+    def _losses(self) -> Array:
+        return np.array([self.state.losses[math.ceil(length)] for length in self.lengths])
 
     def _verdict(self) -> Verdict:
-        starts = self.marks.back(0.8 * self.lengths)  # a mark falls near a length, not on it
-        supports, lengths = trusted(self.marks.since(starts), self.marks.now - starts)
-        self._unstack("support", supports)
-        weights = weighted(self._stacked("loss"))
-        support = self.tracked.monotone((weights * supports).sum(axis=0).round(14))
-        self.tracked.vectors["estimate"] = support
-        enough = max(self.support, LEAST_COUNT / self.marks.now) * (1 - 1e-9)
+        starts = self.marks.back(ENOUGH_OF_LENGTH * self.lengths)
+        self._supports, lengths = trusted(self.marks.since(starts), self.marks.now - starts)
+        weights = weighted(self._losses())
+        mean = (weights * self._supports).sum(axis=0).round(_DIGITS)
+        self._estimate = self.tracked.monotone(mean)
+        enough = max(self.support, LEAST_COUNT / self.marks.now) * (1 - _ROUNDING)
         baskets = (weights * lengths).sum(axis=0)
-        return Verdict(support >= enough, support, baskets, self.state.get("skipped", False))
+        return Verdict(self._estimate >= enough, self._estimate, baskets, self.skipped)
 
     def _search_due(self, batches: Batches) -> int:
-        """The first of the batches after which a search is due. A young stream has more of them."""
-        batch, tick = self.state.get("searched", (0, 0))
-        if tick < self.stretch:
-            return int(np.searchsorted(batches.clocks[1:], 1.25 * tick))
-        by_baskets = np.searchsorted(batches.clocks[1:], tick + self.stretch)
-        return int(max(by_baskets, batch + STRETCH_BATCHES - batches.first))
+        """The place among the batches of the first after which a search is due."""
+        ends, searched = batches.clocks[1:], self.state.searched_tick
+        if searched < self.stretch:
+            return int(np.searchsorted(ends, YOUNG_GROWTH * searched))
+        by_baskets = np.searchsorted(ends, searched + self.stretch)
+        by_batches = self.state.searched_batch + STRETCH_BATCHES - batches.first
+        return max(int(by_baskets), by_batches)
 
     def _search(self, batch: int, *, surged: bool, due: bool) -> None:
-        """Track what surged in the last batch or is nearly frequent of late. Drop what is dead."""
-        ticks = np.array(self.marks.ticks)
-        now, size = int(ticks[-1]), int(ticks[-1] - ticks[-2])
-        lately = min(STRETCH_BATCHES * size, self.settings.retained.ticks)
-        marks = ticks[
-            (ticks >= self.marks.back(np.array(LOOK_BACK * self.stretch))) | (ticks >= now - lately)
-        ]
-        rows = self.store.arrow(self.record.between(marks[0], now))
-        ages = now - rows["tick"].to_numpy()
+        """Track what `surged` in the last batch. If `due`, renew what is near the threshold."""
+        ticks, now = np.array(self.marks.ticks), self.marks.now
+        last_batch = int(now - ticks[-2])
+        last_batches = min(STRETCH_BATCHES * last_batch, self.settings.retained.ticks)
+        lately = max(self.stretch, last_batches, last_batch)
+        history = ticks[ticks >= min(self.marks.back(LOOK_BACK * self.stretch), now - last_batches)]
+        rows = self.store.arrow(self.record.between(history[0], now))
+        row_ticks = rows["tick"].to_numpy()
 
-        spans = [size] * surged + [max(self.stretch, lately, size)] * due
-        found = self._candidates(rows, [np.flatnonzero(ages < span) for span in spans], surged)
-        alive = (
-            self.tracked["estimate"] >= self._near(spans[-1] if due else size) ** 2 / self.support
-        )
-        self.tracked.renew(alive | self.reported | (not due), found)
+        searched = []
+        keep = np.ones(len(self.tracked), bool)
+        if surged:
+            searched.append(np.flatnonzero(row_ticks > now - last_batch))
         if due:
-            self.state["searched"] = batch, now
+            searched.append(np.flatnonzero(row_ticks > now - lately))
+            # A member is dropped once it is as far below "near" as that is below the threshold.
+            keep = self.reported | (self._estimate >= self._near(lately) ** 2 / self.support)
+            self.state.searched_batch, self.state.searched_tick = int(batch), now
+        joined = self.track(keep, self._candidates(rows, searched, surged)).joined
 
-        new = np.isnan(self.tracked["loss 0"])
-        if new.any():
-            between = rooted(rows, marks.searchsorted(now - ages) - 1)
-            self.marks.fill(new, marks, self.count_some(between, len(marks) - 1, new))
-            self._unstack("loss", np.nan_to_num(self._stacked("loss")))
+        if joined.any():
+            by_mark = rooted(rows, history.searchsorted(row_ticks) - 1)
+            counts = self.tracked.counts(self.store, by_mark, len(history) - 1, joined)
+            self.marks.fill(joined, history, counts)
 
     def _candidates(self, rows: pa.Table, parts: list[Array], surged: bool) -> pa.ChunkedArray:
+        """What is near the threshold in any of some parts of the rows. A surge is in the first."""
         totals = np.array([len(part) for part in parts])
         recent = rooted(rows.take(np.concatenate(parts)), np.repeat(np.arange(len(parts)), totals))
-        counts = np.ceil([self._near(total) * total for total in totals])
-        least = self.min_counts(totals)
-        if surged:
-            counts[0] = least[0] = max(least[0], (least[0] + self._surge(totals)[0]) // 2)
-        found = self.mine(recent, totals, counts, spare=True)
+        near = np.ceil([self._near(total) * total for total in totals])
+        frequent = self.min_counts(totals)
+        if surged:  # one batch is noisy, so it must show more than the threshold
+            halfway_to_surge = (frequent[0] + self._surge_counts(totals)[0]) // 2
+            near[0] = frequent[0] = max(frequent[0], halfway_to_surge)
+        found = self.mine(recent, totals, near, spare=True)
         if found.skipped.any():
-            found = self.mine(recent, totals, least)
-        self.state["skipped"] = bool(found.skipped.any())
+            found = self.mine(recent, totals, frequent)
+        self.skipped = bool(found.skipped.any())
         return found.itemsets["codes"]
 
-    def _near(self, baskets: int) -> float:
+    def _near(self, baskets: float) -> float:
         """The lowest support among so many baskets that a frequent itemset is likely to show."""
-        spread = self.support * (1 - self.support)
-        return max(
-            self.support - max(2 * math.sqrt(spread / baskets), spread / 4), 0.6 * self.support
-        )
+        variance = self.support * (1 - self.support)
+        margin = max(NEAR_DEVIATIONS * math.sqrt(variance / baskets), NEAR_MARGIN * variance)
+        return max(self.support - margin, NEAR_FLOOR * self.support)
 
-    def _surge(self, sizes: Array) -> Array:
-        """A count in a batch that no untracked itemset is likely to reach by chance (Bernstein)."""
-        if self.state.get("skipped"):
+    def _surge_counts(self, sizes: Array) -> Array:
+        """For batches of these sizes, a count that no untracked itemset should reach by chance."""
+        if self.skipped:
             return np.full(len(sizes), NEVER)
-        p, odds = self._near(NEVER), 1 + math.log1p(len(self.tracked))
-        chance = p * sizes + odds / 3 + np.sqrt(odds**2 / 9 + 2 * odds * p * (1 - p) * sizes)
-        return np.asarray(np.maximum(np.ceil(chance).astype(np.int64), self.min_counts(sizes)))
-
-    def _stacked(self, name: str) -> Array:
-        return np.array([self.tracked[f"{name} {window}"] for window in range(WINDOWS)])
-
-    def _unstack(self, name: str, rows: Array) -> None:
-        self.tracked.vectors |= {f"{name} {window}": row for window, row in enumerate(rows)}
+        # Bernstein's inequality, for an itemset just too rare to be tracked. The more members there
+        # are, the more such itemsets, so the smaller the chance that each is allowed.
+        rate, log_odds = self._near(math.inf), 1 + math.log1p(len(self.tracked))
+        spread = np.sqrt(log_odds**2 / 9 + 2 * log_odds * rate * (1 - rate) * sizes)
+        unlikely = np.ceil(rate * sizes + log_odds / 3 + spread).astype(np.int64)
+        return np.asarray(np.maximum(unlikely, self.min_counts(sizes)))

@@ -1,27 +1,28 @@
 """Commits batches to a stream: the baskets, the window's state, the answer and the events."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.ingest.vocabulary import Vocabulary
-from sqlfim.packing import HEAD_BITS, Array, flat, nested
+from sqlfim.packing import Array
 from sqlfim.store.store import Store
 from sqlfim.streaming.adaptive import Adaptive
 from sqlfim.streaming.cbsw import Cbsw
-from sqlfim.streaming.events import Events, midpoints, spelled
+from sqlfim.streaming.clock import FIRST_TICK, Clock
+from sqlfim.streaming.events import Events, midpoints
 from sqlfim.streaming.exact import Exact
-from sqlfim.streaming.record import FIRST_TICK, StreamRecord
+from sqlfim.streaming.labels import Labels
+from sqlfim.streaming.record import StreamRecord
 from sqlfim.streaming.settings import Settings
-from sqlfim.streaming.tracked import Tracked
+from sqlfim.streaming.state import Turnover
 from sqlfim.streaming.window import Batches, Verdict, Window
 
-#: The labels that no retained basket has are dropped when there are this many, and twice as many
-#: as the last time.
-VOCABULARY_FROM = 10_000
+TIMESTAMP = pa.timestamp("us")
+_ESTIMATED: dict[str, type[Window[Any]]] = {"adaptive": Adaptive, "cbsw": Cbsw}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Progress:
     skipped: int = 0
     #: Baskets that were passed over, because the stream had them already.
     repeated: int = 0
-    #: What the reader skipped or merged.
+    #: Baskets that the stream had in part, and that were completed.
+    amended: int = 0
+    #: What was passed over, skipped or merged, in words.
     notes: tuple[str, ...] = ()
 
     def __add__(self, other: "Progress") -> "Progress":
@@ -46,153 +49,129 @@ class Progress:
 
 
 class Engine:
-    """A stream's state in memory. It is worth keeping only while its `record` is the file's."""
+    """A stream's state in memory. It is worth keeping only while its `record` is the file's.
+
+    Its methods work in the caller's transaction, and give their events as well as their progress.
+    """
 
     def __init__(self, store: Store, record: StreamRecord) -> None:
         self.store, self.record = store, record
         self.settings = Settings.of(**record.settings)
-        labels = store.arrow(record.step("items"))["label"].to_pylist()
-        self.vocabulary = Vocabulary(labels, self.settings.fold_case)
-        stored = store.arrow(record.step("vectors"))
-        vectors = {
-            name.as_py(): np.asarray(row.values) for name, row in zip(*stored.columns, strict=True)
-        }
-        self.tracked = Tracked(store.arrow(record.step("members"))["codes"], vectors)
-        kinds: dict[str, type[Window]] = {"adaptive": Adaptive, "cbsw": Cbsw}
-        self.window = kinds.get(self.settings.window, Exact)(store, record, self.tracked)
+        self.labels = Labels(store, record)
+        self.clock = Clock(**{each.name: getattr(record, each.name) for each in fields(Clock)})
+        self.window = _ESTIMATED.get(self.settings.window, Exact)(store, record)
+        self._stored_ids = self.window.tracked.ids
 
     def push(self, chunk: pa.Table, batch_size: int) -> tuple[Progress, pa.Table]:
-        """Add a chunk's baskets, in the caller's transaction. Gives the batches' events as well."""
-        record, tracked = self.record, self.tracked
-        labels, codes, vectors = len(self.vocabulary.labels), tracked.codes, dict(tracked.vectors)
-        ends = np.minimum(np.arange(0, len(chunk), batch_size) + batch_size, len(chunk)) - 1
-        batches = self._batches(chunk, ends)
-        record.insert(self.store, "baskets", batches.rows)
+        """Add a chunk's baskets. Its columns other than `items` are stored with them."""
+        first, size, start = self.record.batches + 1, len(chunk), self.clock.clock
+        ends = np.minimum(np.arange(0, size, batch_size) + batch_size, size) - 1
+        if self.settings.timed:
+            assert self.settings.span
+            ticks = ticks_of(chunk["time"])
+            clocks, worth_storing, late = self.clock.advance(ticks, self.settings.span.ticks)
+            times = pa.array(clocks[ends], TIMESTAMP, mask=clocks[ends] == FIRST_TICK)
+        else:
+            ticks = clocks = start + 1 + np.arange(size)
+            self.clock.clock, worth_storing, late = start + size, None, 0
+            has_times = "time" in chunk.column_names
+            times = chunk["time"].take(ends) if has_times else pa.nulls(len(ends), TIMESTAMP)
 
-        events, done, skipped = Events(), 0, 0
+        batch = first + np.arange(size) // batch_size
+        rows = chunk.append_column("batch", [batch]).append_column("tick", [ticks])
+        rows = self.packed(rows if worth_storing is None else rows.filter(worth_storing))
+        self.record.insert(self.store, "stream_baskets", rows)
+        rows = rows.select(["batch", "tick", "head", "tail"])
+        batches = Batches(rows, first, np.append(start, clocks[ends]))
+        return self._commit(self._verdicts(batches), times, baskets=size, late=late)
+
+    def packed(self, rows: pa.Table) -> pa.Table:
+        """The rows with `head` and `tail` in place of `items`."""
+        packed = self.labels.vocabulary.pack(rows["items"])
+        rows = rows.drop_columns("items")
+        return rows.append_column("head", packed["head"]).append_column("tail", packed["tail"])
+
+    def _verdicts(self, batches: Batches) -> Iterator[Verdict]:
+        done = 0
         while done < len(batches):
             for verdict in self.window.advance(batches[done:]):
-                events.note(batches.first + done, tracked, verdict)
-                done, skipped = done + 1, skipped + verdict.skipped
-        listed = events.table(
-            self.vocabulary.labels, batches.first, self._times(chunk, ends, batches)
-        )
+                done += 1
+                yield verdict
 
-        clock = int(batches.clocks[-1])
-        expired = min(clock - self.settings.retained.ticks, self.window.needed_after)
-        record.remove(self.store, "baskets", "tick <= $expired", expired=expired)
-        self._save_labels(labels)
-        self._save_tracked(codes, vectors)
-        self._save_answer(verdict)
+    def _commit(
+        self, verdicts: Iterable[Verdict], times: pa.Array, *, baskets: int, late: int
+    ) -> tuple[Progress, pa.Table]:
+        """Draw a verdict for each of the batches that end at the `times`, and store the outcome."""
+        record, window, first = self.record, self.window, self.record.batches + 1
+        events, skipped, last_verdict = Events(), 0, None
+        for batch, last_verdict in enumerate(verdicts, first):
+            events.note(batch, window, last_verdict)
+            skipped += last_verdict.skipped
+        listed = events.table(self.labels, first, times)
+
+        self._expire_baskets()
+        self._save_window()
+        if last_verdict:
+            self._save_answer(last_verdict)
         self._save_events(listed)
-        progress = Progress(len(batches), len(chunk), len(chunk) - len(batches.rows), skipped)
         self.record = record.update(
             self.store,
-            batches=record.batches + progress.batches,
-            baskets=record.baskets + progress.baskets,
-            late=record.late + progress.late,
+            batches=record.batches + len(times),
+            baskets=record.baskets + baskets,
+            late=record.late + late,
             skipped_batches=record.skipped_batches + skipped,
-            skipped=verdict.skipped,
+            skipped=window.skipped,
             events=record.events + len(listed),
-            clock=clock,
-            state=dict(self.window.state),
+            labels_kept=self.labels.kept,
+            **vars(self.clock),
         )
-        return progress, listed
+        return Progress(len(times), baskets, max(late, 0), skipped), listed
 
-    def _batches(self, chunk: pa.Table, ends: Array) -> Batches:
-        """Pack the baskets and give each its tick, leaving out the late ones."""
-        first, clock, window = self.record.batches + 1, self.record.clock, self.settings.span
-        ticks = _ticks(chunk) if self.settings.timed else clock + 1 + np.arange(len(chunk))
-        clocks = np.maximum(np.maximum.accumulate(ticks), clock)
-        batch = first + np.searchsorted(ends, np.arange(len(chunk)))
-        rows = pa.table({"batch": batch, "tick": ticks, "items": chunk["items"]})
-        if window and window.timed:
-            rows = rows.filter((ticks > clocks - window.ticks) & (ticks > FIRST_TICK))
-        packed = self.vocabulary.pack(rows["items"])
-        rows = pa.table([*rows.columns[:2], *packed.columns], ["batch", "tick", "head", "tail"])
-        return Batches(rows, first, np.append(clock, clocks[ends]))
+    def _expire_baskets(self) -> None:
+        expired = min(self.clock.earliest - self.settings.retained.ticks, self.window.needed_after)
+        self.record.remove(self.store, "stream_baskets", "tick <= $expired", expired=expired)
 
-    def _times(self, chunk: pa.Table, ends: Array, batches: Batches) -> pa.Array:
-        """When each batch ended, if the baskets have times."""
-        if self.settings.timed:
-            return pa.array(batches.clocks[1:], pa.timestamp("us"))
-        if "time" in chunk.column_names:
-            return chunk["time"].take(ends)
-        return pa.nulls(len(ends), pa.timestamp("us"))
-
-    def _save_labels(self, stored: int) -> None:
-        if len(self.vocabulary.labels) > max(
-            2 * self.window.state.get("labels", 0), VOCABULARY_FROM
-        ):
-            self._forget_labels()
-            self.record.remove(self.store, "items")
-            stored = 0
-        new = self.vocabulary.labels[stored:]
-        self.record.insert(
-            self.store, "items", pa.table({"code": stored + np.arange(len(new)), "label": new})
-        )
-
-    def _forget_labels(self) -> None:
-        """Close the gaps that unused codes leave. Heads stay as they are, and tails in order."""
-        labels = self.vocabulary.labels
-        in_baskets = self.store.arrow(self.record.step("used_codes"))["code"].to_numpy()
-        in_head = np.arange(min(HEAD_BITS, len(labels)))
-        used = np.unique(np.concatenate([in_head, in_baskets, flat(self.tracked.codes)[1]]))
-        self.window.state["labels"] = len(used)
-        if len(used) == len(labels):
-            return
-        new_codes = np.zeros(len(labels), np.int32)
-        new_codes[used] = np.arange(len(used))
-
-        def recoded(lists: Any) -> pa.Array:
-            lengths, codes = flat(lists)
-            return nested(lengths, new_codes[codes])
-
-        with self.store.function(recoded, ["INTEGER[]"], "INTEGER[]") as function:
-            self.store.run(self.record.step("recode", recoded=function))
-        self.tracked.codes = recoded(self.tracked.codes)
-        self.vocabulary = Vocabulary(
-            map(labels.__getitem__, used.tolist()), self.settings.fold_case
-        )
-
-    def _save_tracked(self, codes: pa.Array, vectors: dict[str, Array]) -> None:
-        """Write what is no longer the stored `codes` and `vectors`."""
-        store, record, tracked = self.store, self.record, self.tracked
-        if tracked.codes is not codes:
-            items = spelled(tracked.codes, self.vocabulary.labels)
-            members = {"member": np.arange(len(tracked)), "codes": tracked.codes, "items": items}
-            record.remove(store, "members")
-            record.insert(store, "members", pa.table(members))
-        stale = [name for name, old in vectors.items() if tracked.vectors.get(name) is not old]
-        fresh = {name: new for name, new in tracked.vectors.items() if vectors.get(name) is not new}
-        record.remove(store, "vectors", "list_contains($stale::VARCHAR[], name)", stale=stale)
-        numbers = nested(np.full(len(fresh), len(tracked)), np.concatenate([[], *fresh.values()]))
-        record.insert(store, "vectors", pa.table({"name": list(fresh), "numbers": numbers}))
+    def _save_window(self) -> None:
+        """Write the labels, the members and the window's state."""
+        store, record, window, labels = self.store, self.record, self.window, self.labels
+        turnover = Turnover.between(self._stored_ids, window.tracked.ids)
+        unsaved, outdated = turnover.joined, turnover.left
+        if labels.crowded and (recoded := labels.drop_unused(window.tracked.codes)):
+            window.recode(recoded(window.tracked.codes))
+            unsaved, outdated = np.ones_like(unsaved), self._stored_ids
+        labels.save()
+        record.remove_among(store, "stream_members", "member", outdated)
+        if unsaved.any():
+            ids, codes = turnover.ids[unsaved], window.tracked.codes.filter(unsaved)
+            members = pa.table({"member": ids, "codes": codes, "items": labels.spelled(codes)})
+            record.insert(store, "stream_members", members)
+        window.state.save(store, record, turnover)
+        self._stored_ids = turnover.ids
 
     def _save_answer(self, verdict: Verdict) -> None:
-        members = np.flatnonzero(verdict.frequent)
-        baskets = np.broadcast_to(verdict.baskets, len(self.tracked))[members].round()
+        tracked, members = self.window.tracked, np.flatnonzero(verdict.frequent)
+        baskets = np.broadcast_to(verdict.baskets, len(tracked))[members].round()
         supports = verdict.supports[members]
         answer = {
-            "member": members,
+            "member": tracked.ids[members],
             "count": (supports * baskets).round().astype(np.int64),
             "window_baskets": baskets.astype(np.int64),
             "support": supports,
             "midpoint": midpoints(verdict, members),
+            "announced": self.window.announced[members],
         }
-        self.record.remove(self.store, "answers")
-        self.record.insert(self.store, "answers", pa.table(answer))
+        self.record.replace(self.store, "stream_answers", pa.table(answer))
 
     def _save_events(self, events: pa.Table) -> None:
         """Keep the latest events, and the rest of the batch that the oldest of them is in."""
         if len(events):
-            batch = events["batch"].to_numpy()
-            serial = self.record.events + batch.searchsorted(batch, "right")
-            self.record.insert(self.store, "events", events.append_column("serial", [serial]))
-            expired = int(serial[-1]) - self.settings.keep_events
-            self.record.remove(self.store, "events", "serial <= $expired", expired=expired)
+            store, record, batch = self.store, self.record, events["batch"].to_numpy()
+            serial = record.events + batch.searchsorted(batch, "right")
+            record.insert(store, "stream_events", events.append_column("serial", [serial]))
+            if (expired := int(serial[-1]) - self.settings.keep_events) > 0:
+                record.remove(store, "stream_events", "serial <= $expired", expired=expired)
 
 
-def _ticks(chunk: pa.Table) -> Array:
-    microseconds = pc.cast(chunk["time"], pa.timestamp("us"), safe=False).cast(pa.int64())
+def ticks_of(times: pa.ChunkedArray) -> Array:
+    microseconds = pc.cast(times, TIMESTAMP, safe=False).cast(pa.int64())
     return np.asarray(microseconds.fill_null(FIRST_TICK))

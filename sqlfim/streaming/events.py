@@ -1,16 +1,19 @@
 """What entered the frequent itemsets, left them or changed, from one batch to the next."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.labels import labelled
-from sqlfim.packing import Array, flat, nested
-from sqlfim.streaming.tracked import Tracked
-from sqlfim.streaming.window import Verdict
+from sqlfim.packing import Array
+from sqlfim.streaming.labels import Labels
+from sqlfim.streaming.window import Verdict, Window
 
 #: A frequent itemset has changed when its support is this many times that of its last event.
+#: It is a hair under 1.5, so that rounding cannot hide a change of exactly a half.
 CHANGE = 1.5 - 1e-9
 KINDS = ("entered", "left", "changed")
+ENTERED, LEFT, CHANGED = range(len(KINDS))
 
 _NOTED = pa.schema(
     {
@@ -29,25 +32,26 @@ class Events:
     def __init__(self) -> None:
         self._noted: list[pa.RecordBatch] = []
 
-    def note(self, batch: int, tracked: Tracked, verdict: Verdict) -> None:
-        announced, supports = tracked["announced"], verdict.supports
-        was, frequent = announced > 0, verdict.frequent
+    def note(self, batch: int, window: Window[Any], verdict: Verdict) -> None:
+        """Announce how the verdict differs from what the window has announced so far."""
+        announced, supports = window.announced, verdict.supports
+        was, frequent = window.reported, verdict.frequent
         steady = (supports < announced * CHANGE) & (announced < supports * CHANGE)
         members = np.flatnonzero((was != frequent) | (frequent & ~steady))
         if not len(members):
             return
-        tracked.vectors["announced"] = announced = announced.copy()
-        announced[members] = np.where(frequent[members], supports[members], 0)
+        was, frequent = was[members], frequent[members]
+        announced[members] = np.where(frequent, supports[members], 0)
         columns = [
             np.full(len(members), batch),
-            (was[members] * (1 + frequent[members])).astype(np.int8),
-            tracked.codes.take(members),
+            np.select([~was, ~frequent], [ENTERED, LEFT], CHANGED).astype(np.int8),
+            window.tracked.codes.take(members),
             pa.array(supports[members], from_pandas=True),  # NaN, in a skipped batch, is NULL
             midpoints(verdict, members),
         ]
         self._noted.append(pa.record_batch(columns, schema=_NOTED))
 
-    def table(self, labels: list[str], first: int, times: pa.Array) -> pa.Table:
+    def table(self, labels: Labels, first: int, times: pa.Array) -> pa.Table:
         """(batch, time, event, items, support, midpoint), given the `times` from batch `first`."""
         noted = pa.Table.from_batches(self._noted, _NOTED).sort_by(
             [("batch", "ascending"), ("kind", "ascending"), ("support", "descending")]
@@ -57,7 +61,7 @@ class Events:
                 "batch": noted["batch"],
                 "time": times.take(noted["batch"].to_numpy() - first),
                 "event": pa.array(KINDS).take(noted["kind"]),
-                "items": spelled(noted["codes"], labels),
+                "items": labels.spelled(noted["codes"]),
                 "support": noted["support"],
                 "midpoint": noted["midpoint"],
             }
@@ -68,11 +72,3 @@ def midpoints(verdict: Verdict, members: Array) -> pa.Array:
     if verdict.midpoints is None:
         return pa.nulls(len(members), pa.int64())
     return pa.array(verdict.midpoints[members], pa.int64())
-
-
-def spelled(codes: pa.Array | pa.ChunkedArray, labels: list[str]) -> pa.ChunkedArray:
-    """Itemsets as sorted labels, at a cost that follows the itemsets and not the vocabulary."""
-    lengths, values = flat(codes)
-    used, values = np.unique(values, return_inverse=True)
-    known = pa.array([labels[code] for code in used.tolist()], pa.string())
-    return labelled(nested(lengths, values), known).cast(pa.list_(pa.string()))

@@ -143,10 +143,10 @@ class Bookmark:
             )
 
     def save(self, store: Store, record: StreamRecord) -> None:
-        record.remove(store, "sources", "path = $path", path=self.path)
+        record.remove(store, "stream_sources", "path = $path", path=self.path)
         digest = pa.array([self.digest], pa.uint64())
         row = {"path": [self.path], "baskets": [self.baskets], "digest": digest}
-        record.insert(store, "sources", pa.table(row))
+        record.insert(store, "stream_sources", pa.table(row))
 
 
 def _entries(chunk: pa.Table) -> tuple[Array, pa.Array]:

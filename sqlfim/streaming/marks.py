@@ -1,6 +1,7 @@
 """Running counts at a few points of a stream's past, which thin out with age.
 
-Any window that starts at a mark is then the difference of two vectors, whatever the batches' sizes.
+A *mark* is the tick at which some batch ended. An itemset's count in any window that starts at a
+mark is then the difference of two of its totals, whatever the batches' sizes.
 """
 
 import math
@@ -10,14 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqlfim.packing import Array
-from sqlfim.streaming.tracked import Tracked
+from sqlfim.streaming.state import Series
 
 
 @dataclass
 class Marks:
-    tracked: Tracked
-    #: How many baskets had come by each mark, oldest first.
+    """It changes the `ticks` and the `totals` that it is given, which are a window's state."""
+
+    #: The marks, oldest first, and each member's running count at each.
     ticks: list[int]
+    totals: Series
     #: The lengths of the windows that they must serve.
     shortest: float
     longest: float
@@ -29,31 +32,34 @@ class Marks:
     def add(self, now: int, counts: Array) -> None:
         """Mark the end of a batch, and drop the marks that are too close together for their age."""
         *older, last = self.ticks
-        self.tracked.vectors[f"total {now}"] = self._totals(last) + counts
+        self.totals[now] = self.totals[last] + counts
         kept = [now, last]
-        for mark, before in zip(older[::-1], [*older[-2::-1], -math.inf], strict=False):
+        for place, mark in reversed([*enumerate(older)]):
             age = now - kept[-1]
-            if age < self.longest and kept[-1] - before > max(age, self.shortest) / 2:
+            gap_without_it = kept[-1] - older[place - 1] if place else math.inf
+            if age < self.longest and gap_without_it > max(age, self.shortest) / 2:
                 kept.append(mark)
             else:
-                self.tracked.vectors.pop(f"total {mark}", None)
-        self.ticks = kept[::-1]
+                self.totals.drop(mark)
+        self.ticks[:] = reversed(kept)
 
-    def back(self, lengths: Array) -> Array:
+    def back(self, lengths: Array | int) -> Array:
         """The latest mark that is at least each length ago, or else the oldest."""
         ticks = np.array(self.ticks)
         return ticks[np.maximum(ticks.searchsorted(self.now - lengths, "right") - 1, 0)]
 
     def since(self, marks: Array) -> Array:
-        """A row of counts for each mark. They are NaN for a member whose history is shorter."""
-        return np.asarray(self._totals(self.now) - np.array([self._totals(m) for m in marks]))
+        """A vector of counts for each mark. They are NaN for a member whose history is shorter."""
+        return np.asarray(self.totals[self.now] - np.array([self.totals[mark] for mark in marks]))
 
-    def fill(self, members: Array, marks: Array, counts: Iterable[Array]) -> None:
+    def fill(self, joined: Array, marks: Array, counts: Iterable[Array]) -> None:
         """Give new members a history, from their `counts` between each of `marks` and the next."""
-        totals = np.cumsum([np.zeros(members.sum()), *counts], axis=0)
+        totals = np.cumsum([np.zeros(joined.sum()), *counts], axis=0)
         for mark, total in zip(marks, totals, strict=True):
-            vector = self.tracked.vectors[f"total {mark}"] = self._totals(mark).copy()
-            vector[members] = total
+            self.totals.fill(mark, joined, total)
 
-    def _totals(self, mark: int) -> Array:
-        return self.tracked[f"total {mark}"]
+    def correct(self, changes: Array) -> None:
+        """Apply a vector of changes for each mark, to the counts since the mark before it."""
+        for mark, change in zip(self.ticks, np.cumsum(changes, axis=0), strict=True):
+            if change.any():
+                self.totals[mark] = self.totals[mark] + change

@@ -1,17 +1,26 @@
 """A stream's catalog row, and the tables that belong to it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
+
+import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from sqlfim.errors import NotFoundError, ParameterError
 from sqlfim.store.catalog import Record
-from sqlfim.store.steps import Sql, compose, number, step
+from sqlfim.store.steps import Sql, compose, identifier, number, step
 from sqlfim.store.store import Store
+from sqlfim.streaming.clock import FIRST_TICK, LAST_TICK
 from sqlfim.streaming.settings import Settings
 
-#: Ticks before and after any basket's.
-FIRST_TICK, LAST_TICK = -(2**62), 2**62
-_TABLES = ("items", "baskets", "members", "vectors", "answers", "events", "batch_ids", "sources")
+#: The tables in `sqlfim_store` whose rows carry a `stream_id`.
+OWNED_TABLES = (
+    *("stream_items", "stream_baskets", "stream_members", "stream_answers", "stream_events"),
+    *("stream_batch_ids", "stream_sources"),
+    *("exact_windows", "exact_counts"),
+    *("adaptive_windows", "adaptive_totals", "adaptive_losses"),
+    *("cbsw_windows", "cbsw_members", "cbsw_counts"),
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +28,7 @@ class StreamRecord(Record):
     """A stream's settings, and how far it has come."""
 
     TABLE = "streams"
-    JSON = ("settings", "state")
+    JSON = ("settings",)
 
     stream_id: int
     name: str
@@ -30,16 +39,23 @@ class StreamRecord(Record):
     skipped_batches: int = 0
     skipped: bool = False
     events: int = 0
+    #: How many labels were left when the unused ones were last dropped.
+    labels_kept: int = 0
+    #: These are the fields of a `Clock`.
     clock: int = 0
-    state: dict[str, Any] = field(default_factory=dict)
+    waiting_tick: int | None = None
+    rival_clock: int | None = None
+    votes_for: int = 0
+    votes_against: int = 0
 
     @classmethod
     def opened(cls, store: Store, name: str, **given: Any) -> Self:
         """The stream of that name, made with the `given` settings if there is none."""
         known = {stream.name: stream for stream in cls.all(store)}
         if record := known.get(name):
-            stored = Settings.of(**record.settings).reopened(name, **given).stored()
-            return record if stored == record.settings else record.update(store, settings=stored)
+            before = Settings.of(**record.settings)
+            after = before.reopened(name, **given)
+            return record if after == before else record.update(store, settings=after.stored())
         if not given:
             raise NotFoundError.among("stream", str(name), known)
         if not name.strip():
@@ -60,17 +76,33 @@ class StreamRecord(Record):
         """One of the steps in sql/streaming, for this stream."""
         return step(f"streaming/{name}", stream_id=number(self.stream_id), **arguments)
 
-    def between(self, after: int, until: int = LAST_TICK, batch: int = LAST_TICK) -> Sql:
+    def between(self, after: int, until: int = LAST_TICK, batch: int | None = None) -> Sql:
         """Its baskets with ticks in (after, until], up to a batch."""
-        return self.step("baskets", after=number(after), until=number(until), batch=number(batch))
+        last = LAST_TICK if batch is None else batch
+        return self.step("baskets", after=number(after), until=number(until), batch=number(last))
 
-    def insert(self, store: Store, table: str, rows: Any) -> None:
+    def select(self, store: Store, table: str) -> pa.Table:
+        """Its rows in one of the owned tables, in no order."""
+        return store.arrow(self.step("select", table=identifier(table)))
+
+    def insert(self, store: Store, table: str, rows: pa.Table) -> None:
         if len(rows):
-            store.run(self.step("insert", table=Sql(f"stream_{table}"), rows=rows))
+            store.run(self.step("insert", table=identifier(table), rows=rows))
+
+    def set(self, store: Store, table: str, assignments: Sql) -> None:
+        store.run(self.step("update", table=identifier(table), assignments=assignments))
 
     def remove(self, store: Store, table: str, condition: str = "true", **values: Any) -> None:
         where = compose(condition, **values)
-        store.run(self.step("delete", table=Sql(f"stream_{table}"), condition=where))
+        store.run(self.step("delete", table=identifier(table), condition=where))
+
+    def remove_among(self, store: Store, table: str, column: str, values: ArrayLike) -> None:
+        if len(among := pa.table([values], ["value"])):
+            self.remove(store, table, "$key IN (FROM $among)", key=identifier(column), among=among)
+
+    def replace(self, store: Store, table: str, rows: pa.Table) -> None:
+        self.remove(store, table)
+        self.insert(store, table, rows)
 
     def drop(self, store: Store) -> None:
-        self.delete(store, *(f"stream_{table}" for table in _TABLES))
+        self.delete(store, *OWNED_TABLES)

@@ -12,12 +12,19 @@ from sqlfim import kinds
 from sqlfim.errors import ConflictError, ParameterError
 from sqlfim.options import Options, flag, option
 
-BATCH_SIZE = 1000
 #: Lower than a run's limit, since a stream keeps tens of numbers for each itemset.
 MAX_ITEMSETS = 1_000_000
 KEEP_EVENTS = 100_000
 #: δ and ε of the Chernoff bounds that size CBSW's and the adaptive window.
 DELTA = EPSILON = 0.05
+
+#: Without a fixed window, a stream keeps at least this many baskets. With one, this many windows.
+LEAST_HISTORY, WINDOWS_KEPT = 10_000, 4
+#: Why a stream takes none of the options that only `load` has.
+ITEMS_ALONE = (
+    "A stream holds items alone: it has no values, names, categories or ranges. Give a column of "
+    "names or of categories as --item, or load the source as a dataset."
+)
 
 _SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "min": 60, "s": 1}
 _MAX_TICKS = 2**58
@@ -80,6 +87,7 @@ class Settings(Options):
         kinds.Kind(_span, str, "SPAN"), "The baskets kept for `sqlfim trends` (four windows)."
     )
     time: str | None = option(kinds.COLUMN, "Holds the basket's time.")
+    where: str | None = option(kinds.SQL, "Read only the rows that pass this condition.")
     fold_case: bool = option(kinds.FLAG, "Merge labels that differ only in case.", False)
     max_itemsets: int = _kept(kinds.COUNT, "Skip a larger answer.", MAX_ITEMSETS)
     keep_events: int = _kept(kinds.COUNT, "Keep this many of the latest events.", KEEP_EVENTS)
@@ -111,8 +119,8 @@ class Settings(Options):
         if self.history:
             return Span.of(self.history, "--history")
         if window := self.span:
-            return Span(4 * window.ticks, window.timed)
-        return Span(min(max(round(self.chernoff), 10_000), _MAX_TICKS))
+            return Span(WINDOWS_KEPT * window.ticks, window.timed)
+        return Span(min(max(round(self.chernoff), LEAST_HISTORY), _MAX_TICKS))
 
     def stored(self) -> dict[str, Any]:
         return asdict(self) | {"min_support": str(self.min_support)}
@@ -132,6 +140,21 @@ class Settings(Options):
                 "Use its own, choose another --name, or drop it first."
             )
         return self.of(**self.stored() | given)
+
+
+@dataclass(frozen=True)
+class FeedOptions(Options):
+    """How a whole source goes into a stream."""
+
+    batch_size: int = option(kinds.COUNT, "The baskets between one answer and the next.", 1000)
+    again: bool = option(kinds.FLAG, "Add all of each file, even what the stream has.", False)
+
+
+@dataclass(frozen=True)
+class TrendOptions(Options):
+    rare: Fraction | None = option(
+        kinds.SHARE, "Supports under this are rare. By default, half the minimum support."
+    )
 
 
 def _shown(value: object) -> str:

@@ -39,9 +39,13 @@ class Writer:
             if batch_id is not None:
                 batch = engine.record.batches
                 record.insert(
-                    self.store, "batch_ids", pa.table({"batch": [batch], "batch_id": [batch_id]})
+                    self.store,
+                    "stream_batch_ids",
+                    pa.table({"batch": [batch], "batch_id": [batch_id]}),
                 )
-                record.remove(self.store, "batch_ids", "batch <= $old", old=batch - KEEP_BATCH_IDS)
+                record.remove(
+                    self.store, "stream_batch_ids", "batch <= $old", old=batch - KEEP_BATCH_IDS
+                )
             return progress
 
     def feed(

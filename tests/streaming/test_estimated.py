@@ -10,6 +10,7 @@ from oracle import brute_force, random_baskets
 
 import sqlfim
 from sqlfim.experiments.drift import Drift, DriftingStream
+from sqlfim.streaming import labels
 
 
 def supports(stream):
@@ -71,21 +72,35 @@ def test_adaptive_first_answer_is_the_exact_one(db):
 
 
 @pytest.mark.parametrize("window", ["adaptive", "cbsw"])
-def test_pushes_with_reopening_give_the_events_of_one_feed(path, window):
+def test_pushes_with_reopening_give_the_events_of_one_feed(path, monkeypatch, window):
+    monkeypatch.setattr(labels, "CROWDED_FROM", 100)
     baskets = phases(random.Random(3), {"ab": 0.4, "c": 0.2}, {"de": 0.25, "c": 0.2}, baskets=360)
+    baskets = [[*basket, f"once{at}"] for at, basket in enumerate(baskets)]
     for first in range(0, len(baskets), 240):
         with sqlfim.connect(path) as db:
-            stream = db.stream("pushed", min_support=0.2, window=window)
+            stream = db.stream("pushed", min_support=0.2, window=window, history=60)
             for start in range(first, first + 240, 60):
                 stream.push(baskets[start : start + 60])
     with sqlfim.connect(path) as db:
-        db.stream("fed", min_support=0.2, window=window).feed(baskets, batch_size=60)
+        db.stream("fed", min_support=0.2, window=window, history=60).feed(baskets, batch_size=60)
         pushed, fed = (
             db.stream(name).events().select("batch, event, items, round(support, 9)").fetchall()
             for name in ("pushed", "fed")
         )
     assert sorted(pushed) == sorted(fed)
     assert {"entered", "left"} <= {event for _, event, _, _ in fed}
+
+
+def test_an_adaptive_window_stores_running_counts_that_a_person_can_query(db):
+    baskets = phases(random.Random(5), {"ab": 0.4, "c": 0.3}, baskets=900)
+    db.stream("s", min_support=0.2).feed(baskets, batch_size=100)
+    between_marks = """
+        SELECT mark, max(total) OVER () - total
+        FROM sqlfim_store.adaptive_totals JOIN sqlfim_store.stream_members USING (stream_id, member)
+        WHERE items = ['a', 'b']"""
+    stored = dict(db.sql(between_marks).fetchall())
+    assert len(stored) > 3
+    assert stored == {mark: sum("a" in basket for basket in baskets[mark:]) for mark in stored}
 
 
 def published_cbsw(counts, size, support):

@@ -10,7 +10,7 @@ import pytest
 from oracle import brute_force, counts
 
 import sqlfim
-from sqlfim.streaming import exact
+from sqlfim.streaming import exact, labels
 
 START = datetime(2024, 1, 1)
 
@@ -49,13 +49,21 @@ def sliding(monkeypatch):
     monkeypatch.setattr(exact, "SMALL_WINDOW", 0)
 
 
+def with_passing_labels(baskets):
+    """Each basket with a label of its own too, so that the codes are renumbered now and then."""
+    return [[*basket, f"once{at}"] for at, basket in enumerate(baskets)]
+
+
 @pytest.mark.parametrize("seed", range(2))
-def test_count_window_is_exact_after_every_push_and_across_reopening(path, sliding, seed):
+def test_count_window_is_exact_after_every_push_and_across_reopening(
+    path, sliding, monkeypatch, seed
+):
+    monkeypatch.setattr(labels, "CROWDED_FROM", 100)
     rng = random.Random(seed)
-    baskets, done, max_size = drifting(rng, 700), 0, (None, 2)[seed]
+    baskets, done, max_size = with_passing_labels(drifting(rng, 700)), 0, (None, 2)[seed]
     while done < len(baskets):
         with sqlfim.connect(path) as db:
-            stream = db.stream("s", min_support="0.04", window=200, max_size=max_size)
+            stream = db.stream("s", min_support="0.04", window=200, history=200, max_size=max_size)
             for size in rng.choices([1, 9, 25, 45, 230], [2, 3, 4, 3, 0.5], k=6):
                 stream.push(baskets[done : done + size] or [[]])
                 done, baskets = done + size, baskets + [[]] * (done >= len(baskets))
@@ -102,6 +110,21 @@ def test_an_itemset_that_creeps_up_unseen_enters_on_time(db, sliding):
     assert ("a", "b", "c") in counts(stream.itemsets())
 
 
+def test_an_itemset_that_creeps_up_while_its_code_changes_enters_on_time(db):
+    pushes = [
+        [["a", f"old{at}"] for at in range(9900)],
+        [["a"]] * 20_000,
+        [["a"]] * 4760 + [["x"]] * 240,
+        [["a"]] * 10,
+        [["x"]] * 200 + [[f"new{at}" for at in range(200)]],
+        [["x"]] * 200,
+    ]
+    stream = db.stream("s", min_support="0.1", window=5000)
+    for baskets in pushes:
+        stream.push(baskets)
+    assert counts(stream.itemsets())["x",] == 640
+
+
 @pytest.mark.parametrize(("small", "batch_size"), [(0, 15), (2000, 7), (0, 250)])
 def test_time_window_counts_late_baskets_inside_it_and_reports_older_ones(
     db, monkeypatch, small, batch_size
@@ -110,6 +133,7 @@ def test_time_window_counts_late_baskets_inside_it_and_reports_older_ones(
     rng = random.Random(batch_size)
     baskets = drifting(rng, 600)
     hours = [at + 500 * (at > 450) - rng.choice([0, 0, 0, 30, 119, 120, 200]) for at in range(600)]
+    hours[451:453] = 951, 952  # it takes two baskets in a row to cross the gap
     table = pa.table({"items": baskets, "at": [START + timedelta(hours=hour) for hour in hours]})
     stream = db.stream("s", min_support="0.06", window="5d", time="at")
     progress = stream.feed(table, batch_size=batch_size, layout="list", item="items")

@@ -1,14 +1,17 @@
 """Settings, retries, limits, retention and the questions about a stream's past."""
 
 import random
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+import pyarrow as pa
 import pytest
 from oracle import brute_force, counts, random_baskets
+from typer.testing import CliRunner
 
 import sqlfim
 from sqlfim import ConflictError, NotFoundError, ParameterError
-from sqlfim.streaming import engine
+from sqlfim.cli.main import app
+from sqlfim.streaming import labels
 
 KINDS = [4, "adaptive", "cbsw"]
 
@@ -29,7 +32,7 @@ def test_reopening_takes_the_same_settings_or_none_and_names_a_difference(path):
             db.stream("t")
     with sqlfim.connect(path, read_only=True) as db:
         assert counts(db.stream("s").itemsets()) == {("a",): 2}
-        assert db.stream("s").history().fetchall() == [(1, ["a"], 1.0)]
+        assert db.stream("s").history().fetchall() == [(1, ["a"], 1.0, None)]
         with pytest.raises(sqlfim.StoreError, match="reading only"):
             db.stream("s").push([["a"]])
 
@@ -83,7 +86,7 @@ def test_the_limit_can_be_raised_and_is_on_each_window_alone(db):
 
 
 def test_baskets_events_and_labels_are_retained_within_bounds(db, monkeypatch):
-    monkeypatch.setattr(engine, "VOCABULARY_FROM", 100)
+    monkeypatch.setattr(labels, "CROWDED_FROM", 100)
     rng = random.Random(0)
     stream = db.stream("s", min_support=0.1, window=50, history=50, keep_events=20)
     for batch in range(12):
@@ -99,7 +102,7 @@ def test_baskets_events_and_labels_are_retained_within_bounds(db, monkeypatch):
     assert db.stream("s").history(1).fetchall()[0][2] == max(brute_force(baskets, 5).values()) / 50
     stream.drop()
     assert (
-        sum(stored(db, table) for table in ("baskets", "items", "members", "vectors", "events"))
+        sum(stored(db, table) for table in ("baskets", "items", "members", "answers", "events"))
         == 0
     )
     with pytest.raises(NotFoundError, match="dropped"):
@@ -126,3 +129,57 @@ def test_trends_compare_the_present_with_the_earlier_history(db, window):
     assert stream.trends(rare=0.05).select("trend").distinct().fetchall() == [("fading",)]
     history = stream.history().filter("items = ['new']").select("support").fetchall()
     assert history == [(0,)] * 5 + [(0.6,), (1,), (1,)]
+
+
+def test_trends_go_on_where_a_few_earlier_baskets_have_too_many_itemsets(db):
+    stream = db.stream("s", min_support=0.1, window=100, max_itemsets=500)
+    long = [f"i{at}" for at in range(12)]
+    stream.push([long] * 2 + [["old"]] * 18 + [["new"]] * 100)
+    trends = stream.trends()
+    assert trends.select("items, trend").fetchall() == [(["new"], "rising"), (["old"], "fading")]
+    assert "20% or more" in trends.summary()
+
+
+def test_history_of_chosen_itemsets_has_times_and_the_window_its_extent(db):
+    days = [datetime(2024, 1, day) for day in (1, 1, 2, 2, 3, 3)]
+    rows = pa.table({"items": [["a", "b"], ["a"], ["b"], ["c"], ["a", "b"], ["a"]], "at": days})
+    for window, extent in (("2d", (4, days[2], days[5])), (5, (5, None, None))):
+        stream = db.stream(str(window), min_support=0.5, window=window, time="at")
+        stream.feed(rows, batch_size=2)
+        history = stream.history(itemsets=[["b", "a"], "c"]).select("time, items, support")
+        assert [row for row in history.fetchall() if row[2]] == [
+            (days[0], ["a", "b"], 0.5),
+            (days[2], ["c"], 0.5),
+            (days[4], ["a", "b"], 0.5),
+        ]
+        assert stream.extent == extent
+    with pytest.raises(NotFoundError, match="no item 'z'"):
+        stream.history(itemsets=[["z"]])
+
+
+def test_results_leave_no_table_behind(db):
+    stream = db.stream("s", min_support=0.5, window=2)
+    stream.feed([["a"]] * 2 + [["b"]] * 2, batch_size=2)
+    assert [len(rows) for rows in (stream.events(), stream.trends(), stream.history())] == [3, 2, 2]
+    assert not db.sql("FROM duckdb_tables() WHERE temporary").fetchall()
+
+
+def test_where_is_remembered_and_what_only_a_dataset_holds_is_refused(db):
+    rows = pa.table({"order": [1, 1, 2, 2], "item": ["a", "b", "a", "b"], "n": [1, -1, 2, -1]})
+    db.stream("s", min_support=0.5, window=9, where="n > 0").push(rows, basket="order", item="item")
+    db.stream("s").push(rows, basket="order", item="item")
+    assert counts(db.stream("s").itemsets()) == {("a",): 4}
+    for option in ("value", "item_name", "category", "bin"):
+        with pytest.raises(ParameterError, match="no values, names"):
+            db.stream("s").push(rows, **{option: "n"})
+
+
+def test_a_failed_command_drops_only_a_stream_that_it_made(path):
+    with sqlfim.connect(path) as db:
+        db.stream("ready", min_support=0.5)
+    for name, more in (("ready", []), ("new", []), ("new", ["--category", "aisle"])):
+        arguments = ["stream", str(path), "mistyped.csv", "--name", name, "--min-support", "0.5"]
+        failure = CliRunner().invoke(app, arguments + more).exception
+        assert ("no values" if more else "no file") in str(failure)
+    with sqlfim.connect(path) as db:
+        assert db.sql("SELECT name FROM sqlfim.streams").fetchall() == [("ready",)]
