@@ -4,8 +4,7 @@ The largest differences are frequent in one group and rare in the other, so join
 lose them. Instead both groups are mined, and the union of their itemsets is counted in both.
 """
 
-from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,13 @@ import pyarrow as pa
 from sqlfim.analysis.names import with_names
 from sqlfim.discovery.groups import Groups, chosen_groups
 from sqlfim.discovery.options import CompareQuestion, Order
-from sqlfim.errors import LimitError
+from sqlfim.errors import LimitError, ParameterError
 from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.miner import mine
 from sqlfim.mining.search import Scope
 from sqlfim.mining.selection import Selection
+from sqlfim.mining.values import values
 from sqlfim.parameters import Question, least_count
 from sqlfim.runs.selecting import select
 from sqlfim.store.datasets import Dataset
@@ -29,6 +29,9 @@ from sqlfim.words import percent, plural
 
 #: The chance of listing any itemset at all when the groups do not differ.
 ALPHA = 0.05
+#: Each item of a combination must widen its ratio by this factor. In a large dataset, a near
+#: universal item adds a significant trifle to every other difference.
+LEAST_FACTOR = 1.2
 
 #: Fisher's two-sided test, as twice the one-sided test of the rules, towards the group that leads.
 _FISHER = Sql(
@@ -61,12 +64,18 @@ class Comparison:
 def compare(
     store: Store, dataset: Dataset, a: str, b: str | None, question: CompareQuestion
 ) -> Comparison:
-    asked = Question(min_support=question.min_support, max_size=question.max_size)
-    with (
-        chosen_groups(store, dataset, a, b) as groups,
-        closing(select(store, dataset, asked)) as selection,
-    ):
-        scope = replace(selection.scope, max_itemsets=question.max_itemsets)
+    """Compare the baskets that pass `a` with those that pass `b`, or else fail `a`."""
+    if dataset.link:
+        raise ParameterError(
+            f"A comparison needs a loaded dataset, and {dataset.name!r} is a link, which reads "
+            "only basket ids and items. Copy the table with `sqlfim load`, and --keep the columns "
+            "to compare by."
+        )
+    asked = Question(
+        level=question.level, max_size=question.max_size, max_itemsets=question.max_itemsets
+    )
+    with select(store, dataset, asked) as selection, chosen_groups(selection, a, b) as groups:
+        scope = selection.scope
         counted = _counted_in_both(store, groups, _union(store, groups, question, scope), scope)
         listed = _tested(store, groups, counted, telling_only=not question.all)
         rows = _rows(selection, groups, listed, question.sort)
@@ -105,16 +114,29 @@ def _tested(store: Store, groups: Groups, counted: pa.Table, telling_only: bool)
     if not telling_only:
         return store.arrow(tested)
     level = ALPHA / max(len(counted), 1)  # Bonferroni's correction
-    return store.arrow(step("discovery/telling", tested=tested, level=level, **given))
+    bars = {"level": level, "least_factor": LEAST_FACTOR}
+    return store.arrow(step("discovery/telling", tested=tested, **bars, **given))
 
 
 def _rows(selection: Selection, groups: Groups, listed: pa.Table, order: Order) -> pa.Table:
     store = selection.store
     listed = listed.append_column("items", labelled(listed["codes"], selection.items["label"]))
-    for column in ("value_a", "value_b"):
-        listed = listed.append_column(column, pa.nulls(len(listed), pa.float64()))
+    worth_a, worth_b = _values(selection, groups, listed)
+    listed = listed.append_column("value_a", worth_a).append_column("value_b", worth_b)
     query = step("discovery/comparison", listed=listed, measure=_MEASURES[order], **_sizes(groups))
-    return with_names(store.arrow(query), store.arrow(selection.dataset.name_rows), "items")
+    return with_names(store.arrow(query), selection.names, "items")
+
+
+def _values(selection: Selection, groups: Groups, listed: pa.Table) -> list[pa.Array]:
+    """What the itemsets are worth in A, and in B."""
+    if not selection.has_values:
+        return [pa.nulls(len(listed), pa.float64())] * 2
+    sides = [
+        pa.table({"root": np.full(len(listed), root), "codes": listed["codes"], "count": counts})
+        for root, counts in enumerate([listed["count_a"], listed["count_b"]])
+    ]
+    worth = values(selection.store, groups.baskets, pa.concat_tables(sides))
+    return [pa.array(side) for side in np.split(worth, 2)]
 
 
 def _sizes(groups: Groups) -> dict[str, Sql]:
@@ -129,10 +151,6 @@ def _summary(
     """Who is in the groups, what is listed, and what the first row means."""
     (a, b), (size_a, size_b) = groups.conditions, groups.sizes
     lines = [f"A is {a}: {plural(size_a, 'basket')}. B is {b}: {plural(size_b, 'basket')}."]
-    if groups.shared:
-        lines.append(
-            f"Both groups hold {plural(groups.shared, 'basket')}, which hides differences."
-        )
     if neither := baskets - size_a - size_b + groups.shared:
         lines[0] += f" In neither: {plural(neither, 'basket')}."
     support = f"{percent(float(question.min_support))} of either group"

@@ -1,6 +1,5 @@
 """A short ranked list of the items that go together, or that stand in for each other."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,17 +7,17 @@ import numpy as np
 import pyarrow as pa
 
 from sqlfim.analysis.names import with_names
+from sqlfim.discovery.bands import banded
 from sqlfim.discovery.families import families
 from sqlfim.discovery.options import FindingsQuestion
 from sqlfim.discovery.pairs import LOWEST_FLOOR, Pairs, PairSearch
 from sqlfim.errors import ParameterError
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.selection import Selection
-from sqlfim.packing import Array
+from sqlfim.packing import Flags, Floats
 from sqlfim.parameters import Question
 from sqlfim.runs.selecting import select
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 from sqlfim.words import plural
 
@@ -33,30 +32,34 @@ class Findings:
 
 
 def findings(store: Store, dataset: Dataset, question: FindingsQuestion) -> Findings:
+    """The findings in a dataset. Nothing is written."""
     _refuse_link(dataset)
-    with closing(select(store, dataset, Question(min_count=1, where=question.where))) as selection:
+    with select(store, dataset, Question(where=question.where, level=question.level)) as selection:
         return findings_in(selection, question.substitutes, min_count=question.min_count)
 
 
 def findings_in(
     selection: Selection, substitutes: bool = False, root: int = 0, min_count: int | None = None
 ) -> Findings:
-    """The findings in a selection's baskets. If it has segments, `root` says in which."""
+    """The findings in a selection's baskets, without the items that it excludes.
+
+    If it has segments, `root` says in which.
+    """
     _refuse_link(selection.dataset)
-    with selection.rooted() as rooted:
-        baskets = step("discovery/of_root", baskets=rooted, root=root)
-        search = PairSearch(selection.store, baskets, len(selection.items), min_count)
-        pairs = search.repelled() if substitutes else search.attracted()
-    if substitutes:
-        pairs = pairs[~_of_one_column(pairs, selection)]
-        members = pairs.codes
-    else:
-        found = families(pairs)
-        pairs = pairs[np.array(list(found), np.int64)]
-        members = pa.array(found.values(), pa.list_(pa.int32()))
-    rows = _rows(selection, members, pairs)
-    total = selection.roots["baskets"][root].as_py()
-    return Findings(rows, _summary(rows, substitutes, total, search))
+    with banded(selection, root) as baskets:
+        search = PairSearch(selection, root, baskets, min_count)
+        if substitutes:
+            pairs = search.repelled()
+            pairs = pairs[~_of_one_column(pairs, selection)]
+            members = pairs.codes
+        else:
+            pairs = search.attracted()
+            found = families(pairs, selection.scope.apart)
+            pairs = pairs[np.array(list(found), np.int64)]
+            members = pa.array(found.values(), pa.list_(pa.int32()))
+        worth = search.values(pairs) if selection.has_values else None
+    rows = _rows(selection, members, pairs, worth)
+    return Findings(rows, _summary(rows, substitutes, int(selection.totals[root]), search))
 
 
 def _refuse_link(dataset: Dataset) -> None:
@@ -67,20 +70,26 @@ def _refuse_link(dataset: Dataset) -> None:
         )
 
 
-def _of_one_column(pairs: Pairs, selection: Selection) -> Array:
-    """Which pairs never meet just because they are two values of a column, as in `size=small`."""
-    labels = selection.items["label"]
+def _of_one_column(pairs: Pairs, selection: Selection) -> Flags:
+    """Which pairs never meet just because they are two values of a column, as in `size=small`.
+
+    Two categories are labelled in the same way, but nothing keeps them out of one basket.
+    """
+
+    def column(code: int) -> str | None:
+        name, equals, _ = selection.items["label"][code].as_py().partition("=")
+        return name if equals and name not in selection.levels else None
+
     never = np.flatnonzero(pairs.count == 0)
-    first, second = (labels.take(codes[never]).to_pylist() for codes in (pairs.first, pairs.second))
     same = np.zeros(len(pairs), bool)
     same[never] = [
-        "=" in one and other.startswith(one.partition("=")[0] + "=")
-        for one, other in zip(first, second, strict=True)
+        column(one) is not None and column(one) == column(other)
+        for one, other in zip(pairs.first[never], pairs.second[never], strict=True)
     ]
     return same
 
 
-def _rows(selection: Selection, members: pa.Array, pairs: Pairs) -> pa.Table:
+def _rows(selection: Selection, members: pa.Array, pairs: Pairs, worth: Floats | None) -> pa.Table:
     labels = selection.items["label"]
     columns = {
         "rank": np.arange(1, len(pairs) + 1),
@@ -90,10 +99,9 @@ def _rows(selection: Selection, members: pa.Array, pairs: Pairs) -> pa.Table:
         "expected": pairs.expected,
         "lift": pairs.lift,
         "p_value": pairs.p_value,
-        "value": pa.nulls(len(pairs), pa.float64()),
+        "value": pa.nulls(len(pairs), pa.float64()) if worth is None else worth,
     }
-    names = selection.store.arrow(selection.dataset.name_rows)
-    return with_names(pa.table(columns), names, "items", "pair")
+    return with_names(pa.table(columns), selection.names, "items", "pair")
 
 
 def _summary(rows: pa.Table, substitutes: bool, baskets: int, search: PairSearch) -> str:

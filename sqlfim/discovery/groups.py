@@ -4,11 +4,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from sqlfim.errors import NotFoundError, ParameterError
+import pyarrow as pa
+
+from sqlfim.errors import ParameterError, warn
+from sqlfim.mining.selection import Selection
 from sqlfim.store.conditions import evaluated, explaining, nearest_values
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.steps import Sql, step
+from sqlfim.store.steps import Sql, compose, step
 from sqlfim.store.store import Store
+from sqlfim.words import plural
+
+#: What a message calls A or B.
+_OPTION = "A group's condition"
 
 
 @dataclass(frozen=True)
@@ -24,27 +31,48 @@ class Groups:
 
 
 @contextmanager
-def chosen_groups(store: Store, dataset: Dataset, a: str, b: str | None) -> Iterator[Groups]:
+def chosen_groups(selection: Selection, a: str, b: str | None) -> Iterator[Groups]:
     """The baskets that pass each condition, for the block. Without `b`, B is those that fail `a`.
 
-    Each condition is evaluated once, so even `random() < 0.5` gives two groups that hold still.
+    Each condition is evaluated once, so even `random() < 0.5` gives two groups that hold still. The
+    `selection` is of a whole dataset, and gives the levels.
     """
-    if dataset.link:
-        raise ParameterError(
-            f"A comparison needs a loaded dataset, and {dataset.name!r} is a link, which reads "
-            "only basket ids and items. Copy the table with `sqlfim load`, and --keep the columns "
-            "to compare by."
-        )
-    rows = evaluated(dataset, dataset.rows, [a] if b is None else [a, b], "A group's condition")
+    store, dataset = selection.store, selection.dataset
+    given = [a] if b is None else [a, b]
+    rows = evaluated(dataset, dataset.rows, given, _OPTION)
     query = step("discovery/grouped", rows=rows, b=Sql("NOT by_1" if b is None else "by_2"))
     with ExitStack() as stack:
-        with explaining(dataset, "A group's condition"):
-            grouped = stack.enter_context(store.scratch(query))
+        with explaining(dataset, _OPTION):
+            _require_conditions(store, rows, given)
+            grouped = stack.enter_context(store.scratch(selection.at_level(query)))
         ((size_a, size_b, shared),) = store.rows(step("discovery/group_sizes", grouped=grouped))
-        conditions = a, f"NOT ({a})" if b is None else b
-        for condition, size in zip(conditions, (size_a, size_b), strict=True):
+        for condition, size in ((a, size_a), (b, size_b)):
             if not size:
-                nearest = nearest_values(store, dataset, condition)
-                raise NotFoundError(f"No basket passes {condition}. {nearest}".rstrip())
+                raise _empty_group(store, dataset, condition or a, negated=condition is None)
+        if shared:
+            warn(
+                f"{plural(shared, 'basket')} {'is' if shared == 1 else 'are'} in both groups, and "
+                "counted in each. That makes the groups look more alike."
+            )
+        conditions = a, f"NOT ({a})" if b is None else b
         baskets = step("discovery/group_roots", grouped=grouped)
         yield Groups(conditions, (size_a, size_b), shared, baskets)
+
+
+def _require_conditions(store: Store, rows: Sql, given: list[str]) -> None:
+    """Refuse what is not true or false, nor a number such as 0 or 1. No basket is read for it."""
+    columns = store.arrow(compose("FROM $rows LIMIT 0", rows=rows)).schema
+    for place, text in enumerate(given, 1):
+        kind = columns.field(f"by_{place}").type
+        if not (pa.types.is_boolean(kind) or pa.types.is_integer(kind)):
+            raise ParameterError(
+                f"{_OPTION} is true or false for a basket, as in \"country = 'France'\", "
+                f"and {text} is not."
+            )
+
+
+def _empty_group(store: Store, dataset: Dataset, condition: str, negated: bool) -> ParameterError:
+    if negated:
+        return ParameterError(f"No basket fails {condition}, so there is no group to compare with.")
+    nearest = nearest_values(store, dataset, condition)
+    return ParameterError(f"No basket passes {condition}. {nearest}".rstrip())

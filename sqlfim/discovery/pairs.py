@@ -10,16 +10,20 @@ import pyarrow as pa
 from scipy.special import pdtr, pdtrc, xlogy
 
 from sqlfim.discovery.bands import Bands
+from sqlfim.discovery.months import expected_by_month
 from sqlfim.errors import LimitError
 from sqlfim.mining.counter import count
 from sqlfim.mining.miner import mine
 from sqlfim.mining.search import Scope
-from sqlfim.packing import Array, flat, nested
-from sqlfim.store.steps import Sql
-from sqlfim.store.store import Store
+from sqlfim.mining.selection import Selection
+from sqlfim.mining.values import values
+from sqlfim.packing import Array, Floats, Ints, flat, nested
+from sqlfim.store.steps import Sql, step
 
 #: The chance of listing any pair at all from data that has no association.
 ALPHA = 0.05
+#: A substitute must also be rarer than plain independence gives, with a p-value under this.
+PLAIN_ALPHA = 0.01
 #: The floor on a pair's count starts here, and rises until at most this many pairs can reach it.
 LOWEST_FLOOR, MOST_PAIRS = 3, 2_000_000
 
@@ -28,10 +32,10 @@ LOWEST_FLOOR, MOST_PAIRS = 3, 2_000_000
 class Pairs:
     """Pairs of codes, the lower first, with the baskets that they have and that chance gives."""
 
-    first: Array
-    second: Array
-    count: Array
-    expected: Array
+    first: Ints
+    second: Ints
+    count: Ints
+    expected: Floats
 
     def __len__(self) -> int:
         return len(self.count)
@@ -44,23 +48,23 @@ class Pairs:
         return _as_lists(self.first, self.second)
 
     @property
-    def lift(self) -> Array:
-        lift: Array = self.count / self.expected
+    def lift(self) -> Floats:
+        lift: Floats = self.count / self.expected
         return lift
 
     @property
-    def p_value(self) -> Array:
+    def p_value(self) -> Floats:
         """The Poisson tail beyond the count, on the side where the count lies."""
         upper = self.count > self.expected
-        tails: Array = np.empty(len(self))
+        tails: Floats = np.empty(len(self))
         tails[upper] = pdtrc(self.count[upper] - 1, self.expected[upper])
         tails[~upper] = pdtr(self.count[~upper], self.expected[~upper])
         return tails
 
     @property
-    def score(self) -> Array:
+    def score(self) -> Floats:
         """The Poisson log-likelihood ratio, which weighs a pair's strength against its volume."""
-        score: Array = xlogy(self.count, self.lift) - (self.count - self.expected)
+        score: Floats = xlogy(self.count, self.lift) - (self.count - self.expected)
         return score
 
     def significant(self, level: float) -> Self:
@@ -70,12 +74,14 @@ class Pairs:
 
 
 class PairSearch:
-    """Looks for unusual pairs in baskets (root, head, tail) that are all of root 0."""
+    """Looks for unusual pairs in one root of a selection, given its `banded` baskets."""
 
-    def __init__(self, store: Store, baskets: Sql, items: int, min_count: int | None) -> None:
-        self.store, self.baskets = store, baskets
-        store.report("Counting items by the size of their baskets")
-        self.bands = Bands.of(store, baskets, items)
+    def __init__(self, selection: Selection, root: int, banded: Sql, min_count: int | None) -> None:
+        self.store, self.selection, self.root = selection.store, selection, root
+        #: (root, head, tail, worth), all of root 0.
+        self.baskets = step("discovery/unbanded", banded=banded)
+        self.store.report("Counting items by the size of their baskets")
+        self.bands = Bands.of(selection, banded)
         self.floor = min_count or self._affordable_floor()
         possible_pairs = math.comb(int(np.count_nonzero(self.bands.item_counts)), 2)
         #: Bonferroni's correction: the p-value that a pair must be under.
@@ -97,11 +103,23 @@ class PairSearch:
         return pairs[pairs.count > pairs.expected].significant(self.level)
 
     def repelled(self) -> Pairs:
-        """The pairs that meet too rarely for chance."""
+        """The pairs that meet too rarely for chance, with regard to sizes and without.
+
+        Among baskets of one size, items that come in a bundle crowd out all others. Those would
+        pass for substitutes, but they are no rarer than plain independence has it.
+        """
         bands = self.bands.with_a_place_taken()
-        first, second = bands.pairs_expected_in(self.least_expected)
+        first, second = self._unrelated(*bands.pairs_expected_in(self.least_expected))
         pairs = Pairs(first, second, self._counts(first, second), bands.expected(first, second))
-        return pairs[pairs.count < pairs.expected].significant(self.level)
+        pairs = pairs[pairs.count < pairs.expected].significant(self.level)
+        plainly_expected = expected_by_month(self.selection, self.root, pairs.first, pairs.second)
+        return pairs[pdtr(pairs.count, plainly_expected) < PLAIN_ALPHA]
+
+    def values(self, pairs: Pairs) -> Floats:
+        """What each pair's two items are worth, in the baskets that hold both."""
+        roots = np.zeros(len(pairs), np.int32)
+        itemsets = pa.table({"root": roots, "codes": pairs.codes, "count": pairs.count})
+        return values(self.store, self.baskets, itemsets)
 
     def _affordable_floor(self) -> int:
         """The lowest count that at most `MOST_PAIRS` can reach, by either of two bounds."""
@@ -113,9 +131,10 @@ class PairSearch:
         return max(LOWEST_FLOOR, min(by_occurrences, by_items))
 
     @cached_property
-    def _frequent(self) -> tuple[Array, Array, Array]:
+    def _frequent(self) -> tuple[Ints, Ints, Ints]:
         """The lower codes, higher codes and counts of the pairs that reach the floor."""
-        bands, scope = self.bands, Scope(max_size=2)
+        bands, whole = self.bands, self.selection.scope
+        scope = Scope(max_size=2, excluded=whole.excluded, apart=whole.apart)
         mined = mine(self.store, self.baskets, bands.baskets, self.floor, scope, bands.item_counts)
         if mined.skipped.any():
             raise LimitError(
@@ -126,7 +145,13 @@ class PairSearch:
         first, second = codes[np.repeat(sizes == 2, sizes)].reshape(-1, 2).T
         return first, second, mined.itemsets["count"].to_numpy()[sizes == 2]
 
-    def _counts(self, first: Array, second: Array) -> Array:
+    def _unrelated(self, first: Ints, second: Ints) -> tuple[Ints, Ints]:
+        """Those of some pairs that are not an item and its own category."""
+        relatives = np.sort(np.array(self.selection.scope.apart, np.int64).reshape(-1, 2))
+        unrelated = ~np.isin(_keys(first, second), _keys(*relatives.T))
+        return first[unrelated], second[unrelated]
+
+    def _counts(self, first: Ints, second: Ints) -> Ints:
         """The exact counts of some pairs. Those under the floor are counted afresh."""
         *frequent, frequent_counts = self._frequent
         _, wanted, known = np.intersect1d(
@@ -138,7 +163,7 @@ class PairSearch:
             counts[rare] = self._recount(first[rare], second[rare])
         return counts
 
-    def _recount(self, first: Array, second: Array) -> Array:
+    def _recount(self, first: Ints, second: Ints) -> Ints:
         # The counter takes a family that holds its own subsets.
         items = np.union1d(first, second)
         family = pa.concat_arrays([_as_lists(first, second), _as_lists(items)])
@@ -148,13 +173,13 @@ class PairSearch:
         return counts[: len(first)]
 
 
-def _keys(first: Array, second: Array) -> Array:
+def _keys(first: Ints, second: Ints) -> Ints:
     """One number for each pair of codes."""
-    keys: Array = first.astype(np.int64) << 32 | second
+    keys: Ints = first.astype(np.int64) << 32 | second
     return keys
 
 
-def _as_lists(*columns: Array) -> pa.Array:
+def _as_lists(*columns: Ints) -> pa.Array:
     """A list of codes for each row of some columns."""
     sizes = np.full(len(columns[0]), len(columns))
     return nested(sizes, np.column_stack(columns).astype(np.int32).ravel())
