@@ -24,7 +24,8 @@ def planned(source: Source, options: ReadOptions) -> DatasetOptions:
         options = DatasetOptions(**vars(options), no_bin=True)
     options = _with_columns_of(source.names, options)
     by_row = bool(options.value or options.item_name or options.category)
-    layout = options.layout or ("long" if by_row else "categorical" if options.bin else None)
+    has_ranges = options.bin or (options.earlier or {}).get("edges")
+    layout = options.layout or ("long" if by_row else "categorical" if has_ranges else None)
     # Inference must not take a column of prices, names or categories for the items.
     named = {resolve(name, source.names) for name in options.named}
     spoken_for = [name for name in options.detail_columns(source.names) if name not in named]
@@ -69,8 +70,6 @@ class Details:
         self._plan = plan
         self.products = Products()
         self.edges: dict[str, list[float]] = {}
-        #: The columns that were cut though no option asked for it.
-        self.cut_by_default: list[str] = []
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -80,19 +79,14 @@ class Details:
         used["edges"] = self.edges
         return {**(plan.earlier or {}), **{name: value for name, value in used.items() if value}}
 
-    def start_over(self, tally: Tally) -> None:
-        """Get ready for a pass over the rows."""
-        self.products = Products()
-        for name in self.cut_by_default:
-            listed = ", ".join(ranges.range_names(self.edges[name]))
-            tally.add("ranges", len(self.edges[name]) + 1, f"{name!r}, {listed}")
-
     def describe(self, items: pa.Array, rows: pa.Table, plan: DatasetOptions) -> None:
         """Note the names and the categories that some rows give their items."""
         if plan.item_name or plan.category:
             self.products.add(items, rows, plan.item_name, plan.category)
 
-    def choose_edges(self, first: Source, rows: Callable[[list[str]], Iterable[pa.Table]]) -> None:
+    def choose_edges(
+        self, first: Source, rows: Callable[[list[str]], Iterable[pa.Table]], tally: Tally
+    ) -> None:
         """Settle the ranges. `rows(columns)` reads those columns of the whole source."""
         plan = self._plan
         if plan.layout != "categorical":
@@ -111,10 +105,13 @@ class Details:
         for batch in rows(counted) if counted else ():
             for name, census in censuses.items():
                 census.add(one_array(batch[column_meant(name, batch.column_names)]))
-        self.cut_by_default = [n for n in counted if n not in asked and censuses[n].is_a_measure]
         for name in columns:
-            if name in asked or name in self.cut_by_default:
-                self.edges[name] = asked.get(name) or censuses[name].edges()
+            if name in asked:
+                self.edges[name] = asked[name] or censuses[name].edges()
+            elif name in censuses and censuses[name].is_a_measure:
+                self.edges[name] = censuses[name].edges()
+                listed = ", ".join(ranges.range_names(self.edges[name]))
+                tally.say(f"{name!r} is cut into ranges, unless you give --no-bin: {listed}.")
 
     def in_ranges(self, cells: pa.Table) -> pa.Table:
         """A categorical table's columns of items, with ranges in place of their numbers."""

@@ -121,6 +121,7 @@ def as_integers(text: pa.Array) -> pa.Array | None:
 
 def first_bytes(text: pa.Array) -> Array:
     """The first byte of each string, or 0 if it has none."""
+    text = decoded(text)
     _, offsets, data = text.buffers()
     if not data:
         return np.zeros(len(text), np.uint8)

@@ -18,6 +18,7 @@ from sqlfim.ingest.labels import as_text, is_list, one_array
 from sqlfim.ingest.layouts import items_of
 from sqlfim.ingest.names import resolve
 from sqlfim.ingest.options import DatasetOptions, ReadOptions
+from sqlfim.ingest.products import Products
 from sqlfim.ingest.regrouping import regrouped
 from sqlfim.ingest.sources import files_of, open_file
 from sqlfim.ingest.tables import WORTH, Source, from_python
@@ -63,7 +64,7 @@ class Reading:
         formats = texts(options.time_format, "--time-format") if first else ()
         self.times = TimeColumns(self.plan.time, first.names if first else (), formats)
         if first:
-            self.details.choose_edges(first, self._columns)
+            self.details.choose_edges(first, self._columns, self.tally)
 
     def __iter__(self) -> Iterator[pa.Table]:
         return self.chunks()
@@ -71,7 +72,7 @@ class Reading:
     def chunks(self, hopeful: bool = False) -> Iterator[pa.Table]:
         """From the top. If `hopeful` that long rows come grouped, it may raise `ScatteredError`."""
         self.tally.clear()
-        self.details.start_over(self.tally)
+        self.details.products = Products()
         files: Iterable[Iterator[pa.Table]] = map(self._rows, self._sources())
         if self.plan.layout != "long":
             baskets: Iterable[pa.Table] = map(self._row_baskets, chain.from_iterable(files))
