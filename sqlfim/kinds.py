@@ -9,6 +9,8 @@ from fractions import Fraction
 from functools import partial
 from itertools import count
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -96,6 +98,12 @@ def text(value: Any, flag: str) -> str:
     return str(value)
 
 
+def file_path(value: Any, flag: str) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise ParameterError(f"{flag} is the path of a file, not {value!r:.60}.")
+    return Path(value).expanduser()
+
+
 def texts(values: Any, flag: str) -> tuple[str, ...]:
     """One text or several, each once."""
     return tuple(dict.fromkeys(text(value, flag) for value in _several(values)))
@@ -128,6 +136,7 @@ COUNT_OR_ZERO = Kind(partial(whole_number, least=0), int, "N")
 SHARE = Kind(share, str, "S")
 SHARE_OR_ZERO = Kind(partial(share, zero=True), str, "S")
 FLAG = Kind(yes_or_no, bool)
+FILE = Kind(file_path, Path, "FILE")
 TEXT = Kind(text, str, "TEXT")
 SQL = Kind(text, str, "SQL")
 COLUMN = Kind(text, str, "COL")

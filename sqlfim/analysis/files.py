@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlfim.errors import ConflictError, StoreError
+from sqlfim.kinds import file_path
 from sqlfim.store.files import is_database
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
@@ -18,7 +19,7 @@ File = str | PathLike[str]
 @contextmanager
 def replacing(store: Store, output: File) -> Iterator[Path]:
     """A draft to write, which takes the place of `output` if the block ends well."""
-    named = Path(output).expanduser()
+    named = file_path(output, "--output")
     try:
         # A device or a pipe is written into: to rename a file over it would destroy it.
         special = named.exists() and not named.is_file()

@@ -1,9 +1,8 @@
 """`connect`, and the database that it gives."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
 from typing import Self
 
 from duckdb import DuckDBPyRelation
@@ -18,7 +17,7 @@ from sqlfim.api.loading import Loading
 from sqlfim.api.mining import Mining
 from sqlfim.api.streaming import Streaming
 from sqlfim.errors import ParameterError
-from sqlfim.kinds import text, whole_number
+from sqlfim.kinds import file_path, text, whole_number
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import step
@@ -53,6 +52,8 @@ class Database(
 
         Each of `tables`, a data frame or a result, can be queried under its keyword.
         """
+        if not isinstance(parameters, Iterable):
+            raise ParameterError("The parameters of a query are a list or a dict.")
         if not isinstance(parameters, Mapping):
             parameters = {str(place): value for place, value in enumerate(parameters, 1)}
         rows = self.store.users_query(text(query, "The query"), parameters, tables)
@@ -114,9 +115,7 @@ def connect(
 
     `trace` is called with each SQL step and its time, and `progress` with what long work is doing.
     """
-    if not isinstance(path, str | PathLike | None):
-        raise ParameterError(f"The database is a file's path, not {path!r:.60}.")
-    file = None if path is None or path == ":memory:" else Path(path).expanduser()
+    file = None if path is None or path == ":memory:" else file_path(path, "The database")
     if file is None and read_only:
         raise ParameterError("A database in memory starts empty, so it cannot be read_only.")
     threads = None if threads is None else whole_number(threads, "--threads")

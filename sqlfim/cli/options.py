@@ -25,7 +25,6 @@ StreamName = Annotated[
 OUTPUT = "Output"
 _engine = partial(option, panel="Engine")
 _output = partial(option, panel=OUTPUT)
-_FILE = kinds.Kind(lambda path, _: Path(path), Path, "FILE")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Listing(Options):
     format: Format | None = _output(
         kinds.one_of(Format), "By default, a table, or as --output ends."
     )
-    output: Path | None = _output(_FILE, "Write to this file.")
+    output: Path | None = _output(kinds.FILE, "Write to this file.")
 
     def __post_init__(self) -> None:
         self.chosen_format()  # so that a name with an unknown ending is refused before any work

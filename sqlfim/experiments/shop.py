@@ -48,7 +48,9 @@ SUNDRIES = (
 AISLES = {
     "baby": "baby food 1.29, baby wipes 1.99, nappies 8.99",
     "bakery": "bagels 1.89, bread 1.49, burger buns 1.39, tortillas 1.69",
-    "breakfast": "cereal 2.79, coffee 4.99, granola 3.29, honey 3.49, jam 1.99, oats 1.19, tea 2.39",
+    "breakfast": (
+        "cereal 2.79, coffee 4.99, granola 3.29, honey 3.49, jam 1.99, oats 1.19, tea 2.39"
+    ),
     "dairy": (
         "brie 2.99, butter 2.19, cheddar 3.19, cream cheese 1.59, eggs 2.49, feta 1.99, milk 1.09, "
         "mozzarella 1.29, parmesan 4.49, yogurt 0.99"

@@ -46,7 +46,7 @@ class CountingJob:
         for part in _gathered(map(Vocabulary(self.labels).pack, chunks)):
             allowed = (self.share or 0) * len(part)
             border_from = NEVER if self.share is None else floor(allowed) + 1
-            baskets = step("mining/one_root", rows=part)
+            baskets = step("remote/one_root", rows=part)
             counted = count(store, baskets, self.family, 1, border_from, self.scope)
             excess = counted["count"].to_numpy() - allowed
             yield counted.append_column("excess", [excess]).select(SCHEMA.names).cast(SCHEMA)

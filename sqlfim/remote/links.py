@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from sqlfim.errors import ConflictError, InputError, ParameterError
 from sqlfim.ingest.vocabulary import Vocabulary
-from sqlfim.parameters import Question
+from sqlfim.parameters import ITEM_LEVEL, Question
 from sqlfim.remote import urls
 from sqlfim.remote.options import LinkOptions
 from sqlfim.remote.selection import LinkedSelection
@@ -50,6 +50,11 @@ def select(store: Store, dataset: Dataset, question: Question, afresh: bool) -> 
                 f"--{option} needs a loaded dataset: a link reads only basket ids and items. "
                 "Link a view or a DataFrame of the rows that you want, or load them with --keep."
             )
+    if set(question.level) - {ITEM_LEVEL}:
+        raise ParameterError(
+            "--level needs a loaded dataset: a link counts items as the table has them. "
+            "Link it again with the category's column as its --item, or load it."
+        )
     link = Link(**dataset.link or {})
     with ExitStack() as on_failure:
         snapshot = _open(store, link, _sources.get(link.address, link.address))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from math import floor, sqrt
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -47,10 +46,8 @@ class LinkedSelection(Selection):
         self.table, self.items = table, items
         self.labels: list[str] = items["label"].to_pylist()
 
-    def asking(self, question: Question) -> Self:
-        return type(self)(self.store, self.dataset, question, self.table, self.items)
-
     def close(self) -> None:
+        super().close()
         self.table.close()
 
     def draw(self, rate: float, seed: int) -> Sql:
@@ -65,7 +62,7 @@ class LinkedSelection(Selection):
 
     @contextmanager
     def rooted(self) -> Iterator[Sql]:
-        yield step("mining/one_root", rows=self.draw(1, 0))
+        yield step("remote/one_root", rows=self.draw(1, 0))
 
     def count(self, family: pa.ChunkedArray, border_from: int) -> pa.Table:
         """As on local baskets, except that a border itemset's count may be too low."""
@@ -105,7 +102,7 @@ class LinkedSelection(Selection):
                 return mine(self.store, baskets, self.baskets, least, scope)
 
         drawn = self.draw(size / self.baskets, 0)
-        sample = step("mining/one_root", rows=drawn)
+        sample = step("remote/one_root", rows=drawn)
         n = self.store.value(step("store/count", rows=drawn))
         scope = replace(scope, condensed=False)
         plain = replace(self.question, min_support=None, top_k=None, only=None, min_count=least)
@@ -113,11 +110,11 @@ class LinkedSelection(Selection):
         if k := scope.top_k:
             guess = mine(self.store, sample, n, 1, replace(scope, top_k=2 * k)).complete()["codes"]
             # Any k itemsets show a count that the best k reach.
-            least = _kth(self.asking(plain).count(guess, NEVER), k)
+            least = _kth(self.asking(plain).count(guess, NEVER), scope)
         else:
             guess = self._candidates(sample, n, n * least / self.baskets, scope)
         found = verify(self.asking(replace(plain, min_count=least)), guess).itemsets
-        found = found.filter(pc.field("count") >= _kth(found, k)) if k else found
+        found = found.filter(pc.field("count") >= _kth(found, scope)) if k else found
         return Mined(found, np.array([False]), scope.max_itemsets)
 
     def _candidates(self, sample: Sql, n: int, expected: float, scope: Scope) -> pa.ChunkedArray:
@@ -134,7 +131,8 @@ class LinkedSelection(Selection):
         )
 
 
-def _kth(itemsets: pa.Table, k: int) -> int:
-    """The k-th highest count, or 1 if there are fewer itemsets."""
-    counts = np.sort(itemsets["count"].to_numpy())
+def _kth(itemsets: pa.Table, scope: Scope) -> int:
+    """The k-th highest count among the itemsets that top-k ranks, or 1 if there are fewer."""
+    ranked = itemsets.filter(pc.list_value_length(pc.field("codes")) >= scope.min_size)
+    counts, k = np.sort(ranked["count"].to_numpy()), scope.top_k or 1
     return int(counts[-k]) if len(counts) >= k else 1

@@ -60,6 +60,7 @@ BASKETS = random_baskets(random.Random(5), baskets=3000, items=80)
         {"min_support": "2%"},
         {"min_count": 9, "max_size": 2},
         {"top_k": 40},
+        {"top_k": 15, "min_size": 3},
         {"min_count": 30, "only": "closed"},
         {"min_count": 30, "only": "maximal"},
         {"min_count": 15, "include": "i1", "exclude": "i2"},
