@@ -19,6 +19,7 @@ _ZEROS_AMONG_AMOUNTS = 1 / 20
 #: Product names hold a comma now and then, and lists hold one in at least this share of cells.
 _MARKED_AMONG_LISTS = 1 / 3
 _LIST_MARK = re.compile(r"[,;|]|^\d+( \d+)+$")
+_FRACTION = re.compile(r"[.,]\d*[1-9]")
 _DATE = re.compile(r"\d{4}([-/.]\d\d?){2}\b|(\d\d?[-/.]){2}\d{4}\b")
 #: A list as JSON or PostgreSQL writes it. Braces around `"name":` are a record, and no list.
 _BRACKETED = re.compile(r"""(?s)\[.*\]|\{(?!\s*["'][^"']*["']\s*:).*\}""")
@@ -84,6 +85,11 @@ class Column:
     def holds_numbers(self) -> bool:
         stated = [value for value in self.counts if not names.is_missing(value)]
         return bool(stated) and all(map(names.is_number, stated))
+
+    @cached_property
+    def holds_measures(self) -> bool:
+        """Whether it holds numbers with fractions, which are no ids."""
+        return self.holds_numbers and any(map(_FRACTION.search, self.counts))
 
     @cached_property
     def holds_times(self) -> bool:

@@ -211,8 +211,8 @@ class _Delimited:
     def _table(self, plan: ReadOptions, block: bytes) -> pa.Table:
         width = self.width or len(self.names)
         columns = plan.columns(self.names[:width])
-        # Coded here, since this runs on several threads.
-        coded = set(columns) - set(plan.basket) if plan.layout == "long" else set()
+        # Labels are coded here, on several threads. The first column stays text, to find blanks in.
+        coded = set(columns[1:]) - set(plan.basket) if plan.layout == "long" else set()
         kinds = {name: _CODED if name in coded else pa.string() for name in columns}
         table = self._clean_table(block, self.names[:width], kinds)
         if table is None:

@@ -91,7 +91,7 @@ class _Candidate:
     def has_known_names(self) -> bool:
         """Whether it names an id and an item, or all items, or numbers the places of a basket."""
         cells = self.cells
-        tells_of_sale = any(names.is_time(cell) or names.is_detail(cell) for cell in cells)
+        tells_of_sale = any(names.is_time(cell) or names.is_place(cell) for cell in cells)
         if (any(map(names.is_id, cells)) or tells_of_sale) and any(map(names.is_item, cells)):
             is_named = any(map(names.is_basket, cells)) or bool(self.below) or "_" in "".join(cells)
         elif len(cells) == 1:

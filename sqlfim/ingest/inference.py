@@ -124,10 +124,11 @@ def _offers(trials: list[Trial]) -> list[_Offer]:
     return [_offer(trial) for trial in chosen]
 
 
-def _standing(trial: Trial) -> int:
+def _standing(trial: Trial) -> tuple[int, bool]:
     """Each sign costs a step of evidence, and after one no evidence is more than likely."""
     evidence = trial.proposal.evidence
-    return min(evidence, Evidence.LIKELY) - len(trial.signs) if trial.signs else evidence
+    steps = min(evidence, Evidence.LIKELY) - len(trial.signs) if trial.signs else evidence
+    return steps, evidence == Evidence.LIKELY
 
 
 def _working(trials: list[Trial]) -> Iterator[Trial]:

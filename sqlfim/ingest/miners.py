@@ -32,7 +32,7 @@ _ARFF_ENTRY = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]*)")
 _ORANGE_TYPE = re.compile(r"[dcst]?|discrete|continuous|string|text|time|basket|\S+( \S+)+")
 _ORANGE_ROLE = re.compile(r"( *([cmiw]|class|meta|ignore|weight|\S+=(\\ |\S)+))* *")
 _ORANGE_ASIDE = re.compile(r"(^| )([miw]|meta|ignore|weight)( |$)")
-_ORANGE_COUNT = re.compile(rb"(?m) *= *[\d.]+ *(?=,|\r|$)")
+_ORANGE_COUNT = re.compile(rb"(?m) *= *[\d.]+ *(?=[,|\r]|$)")
 
 _SPMF_COMMENTS = re.compile(rb"(?:[@#%][^\r\n]*+|\s++)*+")
 _SPMF_ITEMS = re.compile(rb"[\d \t]+")
@@ -158,8 +158,12 @@ def _lines(block: bytes) -> list[str]:
 def _from_orange_baskets(
     text: Text, options: ReadOptions, tally: Tally, threads: int | None
 ) -> Source:
-    """A basket a line, in which `milk=2` is two of milk."""
-    plain = Text(text.title, lambda: (_ORANGE_COUNT.sub(b"", b) for b in text.blocks()), text.live)
+    """A basket a line, in which `milk=2` is two of milk, and a bar sets off the class."""
+
+    def blocks() -> Iterator[bytes]:
+        return (_ORANGE_COUNT.sub(b"", block).replace(b"|", b",") for block in text.blocks())
+
+    plain = Text(text.title, blocks, text.live)
     source = from_text(plain, replace(options, separator=",", header=False, skip=0), tally, threads)
     return replace(source, layout="lines")
 

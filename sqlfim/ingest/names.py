@@ -16,10 +16,10 @@ _ROW_ID = re.compile(r"id|index|row|rowid|rownames|key|unnamed0")
 _ITEM_WORD = "(lineitem|item|product|article|sku|stockcode|description)"
 _ITEM = re.compile(f"{_ITEM_WORD}s?(name|description|title|list|{_KEY})?")
 _ITEMS = re.compile(f"{_ITEM_WORD}(s|s?list)|itemsets?|goods(list)?")
-_DETAIL = re.compile(
+_PLACE = re.compile(
     "(store|shop|branch|till|country|region|city|channel|payment|currency)(name|type|method|id)?"
-    "|(unit|total)?(price|amount|cost|value|quantity|qty|total)"
 )
+_AMOUNT = re.compile("(unit|total)?(price|amount|cost|value|quantity|qty|total)")
 _TIME = re.compile(r".*(date|time|timestamp|day)|(created|updated|paid)(at|on)")
 _NUMBERED = re.compile(r"(item|product|article|col|column|field|v|x|)(\d{1,9})")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -81,9 +81,13 @@ def hints_at_item(name: str) -> bool:
     return bool(re.search(f"{_ITEM_WORD}|produ[kit]|artikel|goods", plain(name)))
 
 
-def is_detail(name: str) -> bool:
-    """Where a sale was made, or what it came to."""
-    return bool(_DETAIL.fullmatch(plain(name)))
+def is_place(name: str) -> bool:
+    """Where or how a sale was made."""
+    return bool(_PLACE.fullmatch(plain(name)))
+
+
+def is_amount(name: str) -> bool:
+    return bool(_AMOUNT.fullmatch(plain(name)))
 
 
 def is_time(name: str) -> bool:

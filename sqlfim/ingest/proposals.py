@@ -194,16 +194,19 @@ class Proposer:
         # A column that is yes or blank gives the same items as it would in a one-hot table.
         amounts = [column for column in items if column.holds_quantities]
         two_sided = [c for c in amounts if len(c.counts) == 2 or not c.holds_flags]
-        is_onehot = amounts == items or len(two_sided) > len(items) / 2
+        is_onehot = all(c in amounts or _is_detail(c) for c in items) and len(amounts) > 1
+        is_onehot |= len(two_sided) > len(items) / 2
         is_long = any(names.hints_at_id(c.name) or names.is_item(c.name) for c in items)
         few = [column for column in items if column.has_few_values]
         evidence = Evidence.POSSIBLE
         if len(items) > 2 and not (is_long or is_onehot):
             has_names = not (self.is_unnamed or any(names.is_numbered(c.name) for c in items))
-            are_measures = all(column.holds_numbers or column in few for column in items)
+            # Without names, columns of whole numbers may as well be ids.
+            has_measures = has_names or any(column.holds_measures for column in items)
+            attributes = [c for c in items if c in few or (has_measures and c.holds_numbers)]
             if has_names and few == items and not texts:
                 evidence = Evidence.SHAPED
-            elif len(few) > len(items) / 2 or (has_names and are_measures):
+            elif len(attributes) > len(items) / 2:
                 evidence = Evidence.LIKELY
         yield Proposal("categorical", evidence, self.row_id, items)
 
@@ -249,10 +252,14 @@ class Proposer:
                 if names.is_owner(column.name) and days:
                     keys.append(([column, days[0]], Evidence.LIKELY))
                 keys.append(([column], Evidence.SHAPED))
-        guesses = [c for c in others if not names.is_id(c.name) and not c.is_unique]
+        guesses = [
+            c for c in others if not (names.is_id(c.name) or c.is_unique or c.holds_measures)
+        ]
         guesses.sort(key=lambda column: not (names.hints_at_id(column.name) or column.groups_rows))
         for column in guesses[:_MOST_GUESSES] or ([] if keys else others[:1]):
-            is_likely = names.hints_at_id(column.name) or (column.groups_rows and column.is_coded)
+            # A table that is sorted by a class has runs too, but only a few long ones.
+            has_runs = column.groups_rows and len(column.counts) ** 2 >= self.rows
+            is_likely = names.hints_at_id(column.name) or (has_runs and column.is_coded)
             keys.append(([column], Evidence.LIKELY if is_likely else Evidence.POSSIBLE))
         return keys + [([column], Evidence.POSSIBLE) for column in days[:1]]
 
@@ -262,6 +269,7 @@ class Proposer:
         if named := [column for column in self.left if names.is_item(column.name)]:
             return [([column], Evidence.NAMED) for column in named]
         guesses = [c for c in self.body if c.values and not (c.holds_times or names.is_id(c.name))]
+        guesses = [column for column in guesses if not column.holds_measures]
         guesses.sort(key=lambda c: (not names.hints_at_item(c.name), _is_detail(c), c.is_coded))
         return [
             ([column], Evidence.LIKELY if names.hints_at_item(column.name) else Evidence.POSSIBLE)
@@ -271,5 +279,6 @@ class Proposer:
 
 def _is_detail(column: Column) -> bool:
     """Whether a column tells of the sale itself, as its date, shop or customer does."""
-    is_named = names.is_detail(column.name) or names.is_id(column.name)
+    is_amount = names.is_amount(column.name) and column.is_coded
+    is_named = is_amount or names.is_place(column.name) or names.is_id(column.name)
     return column.holds_times or column.is_serial or (is_named and not column.holds_flags)

@@ -182,9 +182,12 @@ def _a_column_gathers_baskets(trial: Trial) -> bool:
     if not (trial.is_table and trial.has_enough_rows):
         return False
     for key in (*trial.proposal.basket, *trial.items[:_FEWEST_IDS]):
-        could_be_id = key.is_coded and len(key.counts) >= _FEWEST_IDS and not key.comes_once
+        could_be_id = key.is_coded and not (key.comes_once or key.holds_measures)
+        could_be_id &= len(key.counts) >= _FEWEST_IDS
         if could_be_id and (key.groups_rows or (not trial.is_sorted and trial.has_own_values(key))):
-            others = (column for column in trial.items if column is not key)
+            others = (
+                column for column in trial.items if not (column is key or column.holds_measures)
+            )
             pairs = (set(zip(key.cells, other.cells, strict=True)) for other in others)
             if any(len(distinct) >= NEARLY_ALL * len(key.cells) for distinct in pairs):
                 return True
