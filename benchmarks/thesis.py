@@ -79,7 +79,9 @@ def progression(db, run, exact):
 def hard_case(db, seeds):
     """Figure 6.2 and table 6.11: VISTA against one sample of the same size, beside a cliff."""
     heading("Hard threshold", "Itemsets", "1% below it", "Ratio")
-    for support, *cells, _ in db.profile("small", min_support=0.2).filter("hard").fetchall():
+    for support, *cells, _ in (
+        db.profile("small", min_support=0.2, epsilon="1%").filter("hard").fetchall()
+    ):
         row(f"{support:.4f}", *cells)
     heading("Seed", "Method", "Baskets", "Frequent", "Missed", "Acceptable", "Unacceptable")
     exact, asked = exact_run(db, HARD_SUPPORT, 0.01), {"min_support": HARD_SUPPORT, "epsilon": 0.01}

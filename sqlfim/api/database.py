@@ -8,7 +8,6 @@ from typing import Self
 from duckdb import DuckDBPyRelation
 
 from sqlfim.api.datasets import Keeping
-from sqlfim.api.demo import Demonstrating
 from sqlfim.api.discovering import Discovering
 from sqlfim.api.experimenting import Experimenting
 from sqlfim.api.exporting import Exporting
@@ -17,10 +16,11 @@ from sqlfim.api.loading import Loading
 from sqlfim.api.mining import Mining
 from sqlfim.api.streaming import Streaming
 from sqlfim.errors import ParameterError
+from sqlfim.experiments.options import DEMO_BASKETS
 from sqlfim.kinds import file_path, text, whole_number
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import step
+from sqlfim.store.steps import joined, step
 from sqlfim.store.store import Store, Traced
 
 
@@ -28,7 +28,6 @@ class Database(
     Loading,
     Keeping,
     Linking,
-    Demonstrating,
     Mining,
     Discovering,
     Streaming,
@@ -78,6 +77,23 @@ class Database(
             RunRecord.find(self.store, run).drop(self.store)
         else:
             Dataset.named(self.store, dataset).drop(self.store)
+
+    def demo(self, baskets: int = DEMO_BASKETS) -> DuckDBPyRelation:
+        """Make the dataset "demo shop", mine it in three ways, and give a row on each run."""
+        from sqlfim.experiments.shop import products, shop
+        from sqlfim.ingest.writing import write
+
+        name, baskets = "demo shop", whole_number(baskets, "--baskets")
+        if not Dataset.all(self.store, name=name, baskets=baskets):
+            with self.store.transaction():
+                write(self.store, name, shop(baskets, seed=1))
+                self.annotate(products(), name, item="product", category="aisle")
+        runs = [
+            self.mine(name, min_support="2%", method=method, seed=1)
+            for method in ("vista", "certified", "exact")
+        ]
+        rows = (step("experiments/compare_runs", run_id=run.id, exact=runs[-1].id) for run in runs)
+        return self.store.duckdb.from_arrow(self.store.arrow(joined(" UNION ALL ", rows)))
 
     @contextmanager
     def reporting(self, progress: Callable[[str], None] | None) -> Iterator[None]:

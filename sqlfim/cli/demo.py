@@ -16,7 +16,8 @@ commands = Commands()
 
 NEXT = """
 Try next:
-  sqlfim itemsets {db} --contains parmesan
+  sqlfim findings {db}
+  sqlfim itemsets {db} --contains parmesan --sort value
   sqlfim rules {db} --min-confidence 0.8
   sqlfim recommend {db} spaghetti basil
   sqlfim report {db} --output report.html
