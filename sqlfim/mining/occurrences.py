@@ -9,10 +9,13 @@ import pyarrow.compute as pc
 
 from sqlfim.mining.levels import slices
 from sqlfim.mining.trie import Trie
-from sqlfim.packing import Floats, Ints, Words, flat, spans
+from sqlfim.packing import Floats, Ints, Words, bits, flat, spans
 
 #: Arrays of so many occurrences stay in the processor's cache.
 AT_ONCE = 1 << 16
+#: The commonest items, with the codes 0 to 2, are in most occurrences, so SQL adds those itself.
+STAPLES = 3
+STAPLE_BITS = np.uint64(2**STAPLES - 1)
 
 
 class Occurrences(NamedTuple):
@@ -37,13 +40,23 @@ class ValuedBaskets:
         self.first_worth = batch["worth"].offsets.to_numpy()[:-1].astype(np.intp)
         self.worth = pc.fill_null(batch["worth"].values, 0.0).to_numpy()
 
+    def staples(self) -> tuple[Ints, list[Floats]]:
+        """Each basket's staples as bits, and what each of them is worth there, or else 0."""
+        worths = []
+        for bit in bits(np.arange(STAPLES)):
+            holders = np.flatnonzero(self.head & bit)
+            below = np.bitwise_count(self.head.take(holders) & (bit - np.uint64(1)))
+            worths.append(np.zeros(len(self.head)))
+            worths[-1][holders] = self.worth.take(self.first_worth.take(holders) + below)
+        return (self.head & STAPLE_BITS).astype(np.int32), worths
+
     def by_tails(self) -> Iterator[Occurrences]:
         """The occurrences of the nodes that have no item of the head, from the roots on."""
         roots = Occurrences(self.root, np.arange(len(self.root)), np.zeros(len(self.root)))
         return self._with_tail_items(roots, self.tail_size)
 
     def by_heads(self, held: Occurrences) -> Iterator[Occurrences]:
-        """The occurrences of all the nodes that add items of the head to those that are `held`."""
+        """The occurrences of the nodes that add items of the head, but no staple, to the `held`."""
         for start in range(0, len(held.node), AT_ONCE):
             part = held.take(slice(start, start + AT_ONCE))
             if len((longer := self._with_one_head_item(part)).node):
@@ -83,7 +96,7 @@ class ValuedBaskets:
     def _with_one_head_item(self, held: Occurrences) -> Occurrences:
         choices = self.trie.head_children.take(held.node)
         head = self.head.take(held.basket)
-        order, rounds = _bit_by_bit(head & choices)
+        order, rounds = _bit_by_bit(head & choices & ~STAPLE_BITS)
         node, basket, worth = held.take(order)
         choices, head = choices.take(order), head.take(order)
         first_child, first_worth = self.trie.first_child.take(node), self.first_worth.take(basket)

@@ -5,14 +5,17 @@ far too many occurrences for that. There, SQL sums the worths of equal heads fir
 sums down the trie.
 """
 
+import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
+from itertools import chain
+from math import ceil
 
 import numpy as np
 import pyarrow as pa
 
 from sqlfim.mining.levels import slices
-from sqlfim.mining.occurrences import ValuedBaskets
+from sqlfim.mining.occurrences import STAPLES, Occurrences, ValuedBaskets
 from sqlfim.mining.trie import Trie
 from sqlfim.packing import Flags, Floats, Ints, bits, spans
 from sqlfim.store.aside import aside
@@ -26,7 +29,13 @@ MERGED_OCCURRENCES, MERGED_BASKETS = 1000, 200
 #: The most merged rows that are joined to children in one query.
 ROWS_PER_SLICE = 4_000_000
 
-_OCCURRENCES = pa.schema({"node": pa.int64(), "worth": pa.float64()})
+#: With more cells than this, an array of them all would take too much memory, and DuckDB hashes.
+CELLS_IN_ARRAY, _HASHED = 1 << 20, 2**31 - 1
+
+_OCCURRENCES = pa.schema(
+    {"cell": pa.int32(), "worth": pa.float64()}
+    | {f"staple_{code}": pa.float64() for code in range(STAPLES)}
+)
 _HEAD_WORTHS = pa.schema(
     {"node": pa.int64(), "head": pa.uint64(), "bit": pa.uint64(), "worth": pa.float64()}
 )
@@ -43,50 +52,97 @@ def values(store: Store, baskets: Sql, itemsets: pa.Table) -> Floats:
     store.report(f"Adding up the values of {len(itemsets):,} itemsets")
     trie = Trie(itemsets)
     dense = (trie.occurrences >= MERGED_OCCURRENCES * trie.count) & (trie.count >= MERGED_BASKETS)
+    stems = _Stems(trie)
     totals = np.zeros(len(trie))
     valued = step("mining/valued_baskets", baskets=baskets, roots=trie.roots)
     with aside(store) as adder, store.batches(valued, BASKETS_PER_BATCH) as batches:
         for batch in batches:
-            for sums in _sums(adder, trie, batch, dense):
+            sparse_sums = _sum_occurrences(adder, trie, stems, batch, ~dense)
+            for sums in chain([sparse_sums], _sum_merged(adder, trie, batch, dense)):
                 totals[sums["node"].to_numpy()] += sums["value"].to_numpy()
     return np.asarray(totals[trie.nodes])
 
 
-def _sums(store: Store, trie: Trie, batch: pa.RecordBatch, dense: Flags) -> Iterator[pa.Table]:
-    """Tables of (node, value), which together have each node that occurs in the batch."""
-    # Each part is a source of its own, so that DuckDB has several laid out at once.
-    size = -(-len(batch) // min(store.threads or MOST_THREADS, MOST_THREADS))
-    parts = [ValuedBaskets(batch[at : at + size], trie) for at in range(0, len(batch), size)]
-    with ExitStack() as sources:
-        laid_out = [
-            sources.enter_context(scanned(_OCCURRENCES, _occurrences(part, dense)))
-            for part in parts
-        ]
-        occurrences = joined(" UNION ALL ", (compose("FROM $part", part=part) for part in laid_out))
-        sums = store.arrow(
-            step("mining/sum_occurrences", occurrences=occurrences, nodes=number(len(trie)))
+class _Stems:
+    """A node's stem is its itemset without the staples. Only the stems' occurrences are laid out.
+
+    Each stem has a cell for each set of staples that a basket may have with it.
+    """
+
+    def __init__(self, trie: Trie) -> None:
+        stem, staples = np.arange(len(trie)), np.zeros(len(trie), np.int32)
+        while len(climbing := np.flatnonzero(trie.item[stem] < STAPLES)):
+            staples[climbing] |= 1 << trie.item[stem[climbing]]
+            stem[climbing] = trie.parent[stem[climbing]]
+        numbers = (np.cumsum(staples == 0) - 1).astype(np.int32)[stem]
+        self.first_cell = numbers << STAPLES
+        self.cells = int(numbers.max() + 1) << STAPLES
+        self.nodes = pa.table({"node": np.arange(len(trie)), "stem": numbers, "staples": staples})
+
+
+def _sum_occurrences(
+    store: Store, trie: Trie, stems: _Stems, batch: pa.RecordBatch, sparse: Flags
+) -> pa.Table:
+    """The (node, value) in a batch of the `sparse` nodes, and of those below them in the head."""
+
+    def laid_out(part: pa.RecordBatch) -> Generator[pa.RecordBatch, None, None]:
+        baskets = ValuedBaskets(part, trie)
+        staples, worths = baskets.staples()
+        for held in _among(sparse, baskets.by_tails()):
+            for node, basket, worth in chain([held], baskets.by_heads(held)):
+                cell = stems.first_cell.take(node) + staples.take(basket)
+                columns = [cell, worth, *(staple.take(basket) for staple in worths)]
+                yield pa.record_batch(columns, _OCCURRENCES)
+
+    # Each part of the batch is a source of its own, so that several are laid out at once.
+    size = ceil(len(batch) / min(store.threads or os.cpu_count() or 1, MOST_THREADS))
+    with ExitStack() as stack:
+        parts = (laid_out(batch[start : start + size]) for start in range(0, len(batch), size))
+        sources = [stack.enter_context(scanned(_OCCURRENCES, part)) for part in parts]
+        return store.arrow(
+            step(
+                "mining/sum_occurrences",
+                occurrences=joined(" UNION ALL ", (compose("FROM $s", s=s) for s in sources)),
+                cells=number(stems.cells if stems.cells <= CELLS_IN_ARRAY else _HASHED),
+                nodes=stems.nodes,
+            )
         )
-    yield sums
+
+
+def _sum_merged(
+    store: Store, trie: Trie, batch: pa.RecordBatch, dense: Flags
+) -> Iterator[pa.Table]:
+    """The (node, value) in a batch of the `dense` nodes, and of those below them in the head."""
+
+    def laid_out() -> Generator[pa.RecordBatch, None, None]:
+        baskets = ValuedBaskets(batch, trie)
+        for held in _among(dense, baskets.by_tails()):
+            for columns in baskets.head_worths(held):
+                yield pa.record_batch(list(columns), _HEAD_WORTHS)
+
     if dense.any():
         with (
-            scanned(_HEAD_WORTHS, _head_worths(ValuedBaskets(batch, trie), dense)) as worths,
+            scanned(_HEAD_WORTHS, laid_out()) as worths,
             store.scratch(step("mining/merge_worths", worths=worths)) as merged,
         ):
-            nodes = store.arrow(step("mining/sum_merged_worths", merged=merged))
-            yield from _sums_below(store, trie, merged, nodes)
+            yield from _sums_from(store, trie, merged)
 
 
-def _sums_below(store: Store, trie: Trie, merged: Sql, nodes: pa.Table) -> Iterator[pa.Table]:
-    """The values of all that lies below some (node, rows), whose rows are `merged`."""
-    parents = nodes["node"].to_numpy()
+def _among(chosen: Flags, occurrences: Iterator[Occurrences]) -> Iterator[Occurrences]:
+    return (held.take(np.flatnonzero(chosen.take(held.node))) for held in occurrences)
+
+
+def _sums_from(store: Store, trie: Trie, merged: Sql) -> Iterator[pa.Table]:
+    """The (node, value) of the nodes that have `merged` worths, and then of all below them."""
+    sums = store.arrow(step("mining/sum_merged_worths", merged=merged))
+    yield sums
+    parents = sums["node"].to_numpy()
     many = np.bitwise_count(trie.head_children[parents]).astype(np.int64)
     children = spans(trie.first_child[parents], many)
-    for part in slices(np.repeat(nodes["rows"].to_numpy(), many), ROWS_PER_SLICE):
+    for part in slices(np.repeat(sums["rows"].to_numpy(), many), ROWS_PER_SLICE):
         steps = _steps_to(trie, children[part])
         with store.scratch(step("mining/project_worths", merged=merged, children=steps)) as below:
-            sums = store.arrow(step("mining/sum_merged_worths", merged=below))
-            yield sums
-            yield from _sums_below(store, trie, below, sums)
+            yield from _sums_from(store, trie, below)
 
 
 def _steps_to(trie: Trie, children: Ints) -> pa.Table:
@@ -98,16 +154,3 @@ def _steps_to(trie: Trie, children: Ints) -> pa.Table:
             "reach": trie.reach[children],
         }
     )
-
-
-def _occurrences(baskets: ValuedBaskets, dense: Flags) -> Generator[pa.RecordBatch, None, None]:
-    for held in baskets.by_tails():
-        yield pa.record_batch([held.node, held.worth], _OCCURRENCES)
-        for longer in baskets.by_heads(held.take(np.flatnonzero(~dense.take(held.node)))):
-            yield pa.record_batch([longer.node, longer.worth], _OCCURRENCES)
-
-
-def _head_worths(baskets: ValuedBaskets, dense: Flags) -> Generator[pa.RecordBatch, None, None]:
-    for held in baskets.by_tails():
-        for columns in baskets.head_worths(held.take(np.flatnonzero(dense.take(held.node)))):
-            yield pa.record_batch(list(columns), _HEAD_WORTHS)

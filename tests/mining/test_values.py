@@ -12,7 +12,11 @@ from sqlfim.store.steps import compose
 #: Settings that take a few baskets through the steps for large data.
 WAYS = {
     "as it is": {},
-    "in parts": {"values.BASKETS_PER_BATCH": 50, "occurrences.AT_ONCE": 40},
+    "in parts": {
+        "values.BASKETS_PER_BATCH": 50,
+        "occurrences.AT_ONCE": 40,
+        "values.CELLS_IN_ARRAY": 1,
+    },
     "merged": {"values.MERGED_OCCURRENCES": 2, "values.MERGED_BASKETS": 3},
     "merged in slices": {
         "values.MERGED_OCCURRENCES": 0,
@@ -45,7 +49,7 @@ def test_values_agree_with_brute_force(memory, monkeypatch, seed, way):
     steps = set()
     monkeypatch.setattr(memory.store, "trace", lambda traced: steps.add(traced.step))
     rng = random.Random(seed)
-    codes = [0, 63, *rng.sample(range(1, 63), 5), *rng.sample(range(64, 200), 5 * (seed > 0))]
+    codes = [0, 1, 2, 63, *rng.sample(range(3, 63), 4), *rng.sample(range(64, 200), 5 * (seed > 0))]
     worths = [None, 0, -2.5, 0.25, 1, 7, 1000]  # their sums are exact, in any order
     baskets = [
         (rng.randrange(5), {c: rng.choice(worths) for c in rng.sample(codes, rng.randint(0, 6))})
