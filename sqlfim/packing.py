@@ -33,41 +33,43 @@ def flat(lists: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
     return offsets[1:] - offsets[:-1], values.to_numpy(zero_copy_only=False)
 
 
-def nested(lengths: Array, values: Array | pa.Array) -> pa.ListArray:
+def nested(lengths: Ints, values: Array | pa.Array) -> pa.ListArray:
     """The inverse of `flat`."""
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     return pa.ListArray.from_arrays(offsets, values)
 
 
-def gather(table: Array, indices: Array) -> Array:
+def gather(table: Array, indices: Ints) -> Array:
     """`table[indices]`, read-only, for indices in its range. NumPy would first widen each one."""
     values: Array = pc.take(table, indices.ravel(), boundscheck=False).to_numpy()
     return values.reshape(indices.shape)
 
 
-def bits(codes: Array) -> Array:
+def spans(starts: Ints, lengths: Ints) -> NDArray[np.int64]:
+    """The ranges [start, start + length), end to end."""
+    firsts = np.cumsum(lengths) - lengths
+    shifts: Array = np.repeat(starts - firsts, lengths)
+    return shifts + np.arange(len(shifts))
+
+
+def sorted_lists(lengths: Ints, values: Ints, limit: int) -> tuple[Array, Array]:
+    """The values of some lists, all under `limit`, sorted in each; and where one is repeated."""
+    # With its list's number in the bits above each value, one sort puts every list in order.
+    value_bits = limit.bit_length()
+    kind: Any = np.uint32 if len(lengths) << value_bits < 2**32 else np.uint64
+    keys = np.repeat(np.arange(len(lengths), dtype=kind) << value_bits, lengths)
+    keys |= values.astype(kind, copy=False)
+    keys.sort()
+    in_order = (keys & (2**value_bits - 1)).astype(np.int32)
+    return in_order, np.flatnonzero(keys[1:] == keys[:-1])
+
+
+def bits(codes: Ints) -> Words:
     """The head bit of each code, or 0 for a code of the tail."""
     return np.uint64(1) << codes.astype(np.uint64)
 
 
-def sorted_lists(lengths: Array, values: Array, limit: int) -> tuple[Array, Array]:
-    """The values of some lists, all under `limit`, sorted in each; and where one is repeated."""
-    shift = limit.bit_length()
-    kind: Any = np.uint32 if len(lengths) << shift < 1 << 32 else np.uint64
-    keys = np.repeat(np.arange(len(lengths), dtype=kind) << shift, lengths)
-    keys |= values.astype(kind, copy=False)
-    keys.sort()
-    return (keys & ((1 << shift) - 1)).astype(np.int32), np.flatnonzero(keys[1:] == keys[:-1])
-
-
-def by_byte(heads: Array) -> Array:
+def by_byte(heads: Words) -> NDArray[np.uint8]:
     """A row for each byte of the heads, from the lowest. A bit is far quicker to test there."""
     return np.ascontiguousarray(heads.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8).T)
-
-
-def spans(starts: Array, lengths: Array) -> Array:
-    """The ranges [start, start + length), end to end."""
-    ends = np.cumsum(lengths)
-    shifts: Array = np.repeat(starts - ends + lengths, lengths)
-    return shifts + np.arange(len(shifts))

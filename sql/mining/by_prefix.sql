@@ -1,3 +1,4 @@
--- Yields rows with those of each prefix together.
+-- Yields weighted rows with those of each prefix together, so that they can fill its chunks.
+SELECT *
 FROM $rows
-$order
+ORDER BY prefix

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sqlfim.mining.levels import Index, slot_keys
-from sqlfim.packing import Array, spans
+from sqlfim.mining.index import MISSING, Index, pair_keys
+from sqlfim.packing import Flags, Ints, spans
 
 
 class Apart:
@@ -15,20 +15,20 @@ class Apart:
     def __init__(self, pairs: Sequence[tuple[int, int]]) -> None:
         one_way = np.array(pairs, np.int64).reshape(-1, 2)
         self._items, self._partners = np.concatenate([one_way, one_way[:, ::-1]]).T
-        self._pairs = Index(np.unique(slot_keys(self._items, self._partners)))
+        self._pairs = Index(np.unique(pair_keys(self._items, self._partners)))
 
     def __bool__(self) -> bool:
         return len(self._items) > 0
 
-    def forbids(self, items: Array, others: Array) -> Array:
+    def forbids(self, items: Ints, others: Ints) -> Flags:
         """Whether each of the items must stay apart from the one at its place in `others`."""
-        return self._pairs.find(slot_keys(items, others)) >= 0
+        return self._pairs.find(pair_keys(items, others)) != MISSING
 
-    def partners(self, items: ArrayLike) -> Array:
+    def partners(self, items: ArrayLike) -> Ints:
         """The codes that must stay apart from any of the items."""
         return np.compress(np.isin(self._items, items), self._partners)
 
-    def from_a_sibling(self, prefix: Array, item: Array, asked: Array) -> Array:
+    def from_a_sibling(self, prefix: Ints, item: Ints, asked: Flags) -> Flags:
         """Which of the `asked` items of a level must stay apart from another of their prefix."""
         places = np.flatnonzero(asked)
         first = prefix.searchsorted(prefix[places], "left")

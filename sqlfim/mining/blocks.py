@@ -1,126 +1,155 @@
-"""A level's rows as matrices, in which the pairs of thousands of rows are one array operation."""
+"""A level's rows as matrices, in which the pairs of thousands of rows are one array operation.
+
+The level's itemsets are numbered from 1. A block has a column for each row, which holds the rising
+numbers of the itemsets that the row has, and then zeros.
+"""
 
 from collections.abc import Iterator
-from itertools import starmap
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import Index, ranks, sum_by
-from sqlfim.packing import Array, bits, flat
+from sqlfim.mining.arrays import sum_by
+from sqlfim.mining.index import mapping
+from sqlfim.mining.levels import Level
+from sqlfim.packing import Flags, Ints, Words, bits, flat
 from sqlfim.store.flow import Spool, mapped
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
 ROWS_PER_BATCH = 1 << 17
-ENTRIES_PER_BLOCK = 1 << 19
-PAIRS_PER_BLOCK = 1 << 23
+#: A block has at most so many entries, and its columns make at most so many pairs.
+ENTRIES_PER_BLOCK, PAIRS_PER_BLOCK = 1 << 19, 1 << 23
+#: A row with this many entries says nothing about the average one.
 LONG_ROW = 1000
 
 
-class Blocks:
-    """Each column of a block is a row: the rising numbers of its itemsets, and then zeros.
+class _Spooled(NamedTuple):
+    start: int
+    size: int
+    height: int
 
-    The level is sorted by slot under each prefix, and numbered from 1. A row is left out if it
-    holds no pair, or, with `tailed_only`, nothing in its tail.
+
+class Blocks:
+    """The blocks for a level that is in the order of slots. They can be read many times.
+
+    A row is left out if it holds no pair, or, with `tailed_only`, nothing in its tail.
     """
 
-    def __init__(self, store: Store, rows: Sql, level: Array, tailed_only: bool) -> None:
-        prefix, slot = level["prefix"], level["slot"]
-        #: By number: how many siblings come before it.
-        self.ranks = np.append(0, ranks(level))
-        self._kind, self._tailed_only = np.min_scalar_type(len(level)), tailed_only
+    def __init__(self, store: Store, rows: Sql, level: Level, tailed_only: bool) -> None:
+        self._level, self._least_tail = level, int(tailed_only)
+        self._kind = np.min_scalar_type(len(level))
         # One more prefix and one more slot stand for all those that the level lacks.
-        self._prefixes, self._width = int(prefix.max()) + 2, int(slot.max()) + 2
-        self._masks = sum_by(bits(slot), prefix, self._prefixes)
-        self._before = np.searchsorted(prefix, np.arange(self._prefixes)).astype(self._kind)
-        index = Index(self._places(prefix, slot), self._prefixes * self._width)
-        self._number = index.mapping(np.arange(1, len(level) + 1, dtype=self._kind), missing=0)
+        self._prefixes, self._slots = int(level.prefix.max()) + 2, int(level.slot.max()) + 2
+        #: By prefix: the head bits of its itemsets, and how many itemsets come before those.
+        self._masks = sum_by(bits(level.slot), level.prefix, self._prefixes)
+        self._before = level.prefix.searchsorted(np.arange(self._prefixes)).astype(self._kind)
+        self._number = mapping(
+            keys=self._key(level.prefix, level.slot),
+            values=np.arange(1, len(level) + 1, dtype=self._kind),
+            missing=0,
+            limit=self._prefixes * self._slots,
+        )
         self._spool = Spool(store.path)
-        with store.batches(step("mining/rows", rows=rows), ROWS_PER_BATCH) as batches:
+        with store.batches(step("mining/plain_rows", rows=rows), ROWS_PER_BATCH) as batches:
             self._spooled = [
-                (self._spool.add(block.data), block.nbytes, len(block))
+                _Spooled(self._spool.add(block.data), block.nbytes, len(block))
                 for blocks in mapped(self._blocks, batches, store.threads)
                 for block in blocks
             ]
-        #: By number: about how many pairs it makes with those before it in a row.
-        self.pairs = self._pairs(np.append(0, level["count"]))
 
-    def __iter__(self) -> Iterator[Array]:
-        return starmap(self._read, self._spooled)
+    def __iter__(self) -> Iterator[Ints]:
+        return map(self._read, self._spooled)
 
-    def _read(self, start: int, size: int, height: int) -> Array:
-        return np.frombuffer(self._spool.read(start, size), self._kind).reshape(height, -1)
+    def numbers(self, prefix: Ints, slot: Ints) -> Ints:
+        """The numbers of the itemsets that have these prefixes and slots."""
+        return self._number(self._key(prefix, slot)).astype(np.intp)
 
-    def _pairs(self, counts: Array) -> Array:
-        """By the average row, but for the very long ones, which rare items may be in alone."""
-        entries, pairs, in_long = 1, 0, np.zeros(len(counts), np.int64)
-        for start, size, height in self._spooled:
-            if height < LONG_ROW:
-                entries, pairs = entries + size, pairs + size * height // 2
+    def pairs_expected(self) -> Ints:
+        """For each itemset, about how many pairs it makes with the entries above it in a column.
+
+        That goes by the average row, but for the very long ones, which may be all that has an item.
+        """
+        entries, pairs, in_long_rows = 1, 0, np.zeros(len(self._level) + 1, np.int64)
+        for block in self._spooled:
+            if block.height < LONG_ROW:
+                entries += block.size
+                pairs += block.size * block.height // 2
             else:
-                np.add.at(in_long, self._read(start, size, height), np.arange(height)[:, None])
-        estimate: Array = counts * (pairs // entries + 1) + in_long
-        return estimate
+                np.add.at(in_long_rows, self._read(block), np.arange(block.height)[:, None])
+        return self._level.count * (pairs // entries + 1) + in_long_rows[1:]
 
-    def numbers(self, prefix: Array, slot: Array) -> Array:
-        return self._number(self._places(prefix, slot)).astype(np.intp)
+    def _read(self, block: _Spooled) -> Ints:
+        entries = np.frombuffer(self._spool.read(block.start, block.size), self._kind)
+        return entries.reshape(block.height, -1)
 
-    def _places(self, prefix: Array, slot: Array) -> Array:
-        places: Array = prefix.astype(np.int64) * self._width + slot
-        return places
+    def _key(self, prefix: Ints, slot: Ints) -> Ints:
+        return prefix.astype(np.int64) * self._slots + slot
 
-    def _blocks(self, rows: pa.RecordBatch) -> list[Array]:
+    def _blocks(self, rows: pa.RecordBatch) -> list[Ints]:
         """Rows of like sizes go together, the longest first, so that there are few zeros."""
         prefix = np.minimum(rows["prefix"].to_numpy(), self._prefixes - 1, dtype=np.intp)
         heads = rows["head"].to_numpy() & self._masks.take(prefix)
-        tails, ends = self._numbered(prefix, rows["tail"])
-        lengths = np.diff(ends, prepend=0)
-        sizes = (np.bitwise_count(heads) + lengths) * (lengths >= self._tailed_only)
-        sizes = sizes.astype(np.min_scalar_type(sizes.max(initial=0)))
-        order = sizes.argsort(kind="stable")[np.count_nonzero(sizes < 2) :][::-1]
+        tails, tail_ends = self._numbered_tails(prefix, rows["tail"])
+        tail_sizes = np.diff(tail_ends, prepend=0)
+        sizes = np.where(tail_sizes >= self._least_tail, np.bitwise_count(heads) + tail_sizes, 0)
+        sizes = sizes.astype(np.min_scalar_type(sizes.max(initial=0)))  # short types sort quickest
+        without_a_pair = np.count_nonzero(sizes < 2)
+        waiting = sizes.argsort(kind="stable")[without_a_pair:][::-1]
         blocks = []
-        while len(order):
-            height = int(sizes[order[0]])
-            width = max(min(ENTRIES_PER_BLOCK, 2 * PAIRS_PER_BLOCK // height) // height, 1)
-            part, order = order[:width], order[width:]
-            size, head = sizes.take(part), heads.take(part)
+        while len(waiting):
+            height = int(sizes[waiting[0]])
+            columns = max(min(ENTRIES_PER_BLOCK // height, 2 * PAIRS_PER_BLOCK // height**2), 1)
+            taken, waiting = waiting[:columns], waiting[columns:]
+            size, head = sizes.take(taken), heads.take(taken)
+            # Each column is first cut from the tails so that it ends where its own tail does. Then
+            # all is cleared but that tail, and the head's numbers fill the room above it.
             place = np.arange(height, dtype=sizes.dtype)[:, None]
-            block = tails.take((ends.take(part) - size).astype(np.intp) + place, mode="clip")
+            block = tails.take((tail_ends.take(taken) - size).astype(np.intp) + place, mode="clip")
             block *= (place >= np.bitwise_count(head)) & (place < size)
-            self._add_heads(block, prefix.take(part), head)
+            self._add_heads(block, prefix.take(taken), head)
             blocks.append(block)
         return blocks
 
-    def _numbered(self, prefix: Array, tails: pa.Array) -> tuple[Array, Array]:
+    def _numbered_tails(self, prefix: Ints, tails: pa.Array) -> tuple[Ints, Ints]:
         """The numbers of the tails' entries that are in the level, and where each tail's end."""
         lengths, slots = flat(tails)
-        places = np.minimum(slots, self._width - 1)
+        keys = np.minimum(slots, self._slots - 1)
         if prefix.any():
-            places = places + np.repeat(prefix * self._width, lengths)
-        numbers = np.append(self._number(places), self._kind.type(1))  # so that one is known
-        known = numbers > 0
-        passed = np.zeros(len(numbers) + 1, np.int32)
-        np.cumsum(known, out=passed[1:])
-        return numbers.compress(known), passed.take(np.cumsum(lengths))
+            keys = keys + np.repeat(prefix * self._slots, lengths)
+        # The last number belongs to no tail. It is there because `take` refuses an empty array.
+        numbers = np.append(self._number(keys), self._kind.type(1))
+        in_level = numbers > 0
+        kept_before = np.zeros(len(numbers) + 1, np.int32)
+        np.cumsum(in_level, out=kept_before[1:])
+        return numbers.compress(in_level), kept_before.take(np.cumsum(lengths))
 
-    def _add_heads(self, block: Array, prefix: Array, heads: Array) -> None:
+    def _add_heads(self, block: Ints, prefix: Ints, heads: Words) -> None:
         """Put the number of each head's lowest bit in the first place, and so on."""
         masks, before = self._masks.take(prefix), self._before.take(prefix)
         sizes = np.bitwise_count(heads)
         for place in range(sizes.max()):
-            less = heads - np.uint64(1)
-            block[place] += (before + np.bitwise_count((heads ^ less) & masks)) * (place < sizes)
-            heads &= less
+            # Taking 1 from a word flips its lowest bit and all the zeros below that.
+            less_one = heads - np.uint64(1)
+            up_to_lowest_bit = heads ^ less_one
+            # Siblings are numbered by their slots, so this counts them up to that bit's own.
+            numbers = before + np.bitwise_count(masks & up_to_lowest_bit)
+            has_a_bit_left = place < sizes
+            block[place] += numbers * has_a_bit_left
+            heads &= less_one
 
 
-def meetings(block: Array, chosen: Array, earlier: int) -> Iterator[tuple[Array, Array]]:
-    """In each place with some `earlier` ones: the `chosen` numbers, and all that is before them."""
-    for place in range(earlier, len(block)):
+def entries_above(block: Ints, chosen: Flags, at_least: int) -> Iterator[tuple[Ints, Ints]]:
+    """Each time that a `chosen` number has `at_least` entries above it: it, and those entries.
+
+    They come a line of the block at a time, as an array of numbers and a matrix of columns.
+    """
+    for place in range(at_least, len(block)):
         columns = np.flatnonzero(chosen.take(block[place]))
         if not len(columns):
             continue
         upper = block[: place + 1]
-        unbroken = columns[-1] == len(columns) - 1
-        met = upper[:, : len(columns)] if unbroken else upper.take(columns, axis=1)
-        yield met[-1], met[:-1]
+        are_the_first = columns[-1] == len(columns) - 1  # and so need no copying
+        found = upper[:, : len(columns)] if are_the_first else upper.take(columns, axis=1)
+        yield found[-1], found[:-1]

@@ -6,10 +6,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from sqlfim.mining.levels import Index, extend, keys_of, scatter
+from sqlfim.mining.arrays import Column
+from sqlfim.mining.index import MISSING, Index
+from sqlfim.mining.keys import keys_of, scatter
+from sqlfim.mining.levels import Extensions, Level
 from sqlfim.mining.search import EVERYTHING, NEVER, Scope, Search
 from sqlfim.mining.walk import explore
-from sqlfim.packing import Array, flat
+from sqlfim.packing import Flags, Ints, Keys, flat
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
@@ -32,11 +35,13 @@ def count(
     NULL.
     """
     border = np.broadcast_to(border_from, roots)
-    deepest = max(flat(family)[0].max(initial=0) + (border < NEVER).any(), len(scope.included), 1)
-    scope = replace(scope, max_size=int(min(deepest, scope.max_size or deepest)))
+    longest = int(flat(family)[0].max(initial=0))
+    deepest = max(longest + 1 if (border < NEVER).any() else longest, len(scope.included), 1)
+    scope = replace(scope, max_size=min(deepest, scope.max_size or deepest))
     search = _Given(np.unique(keys_of(family)), border, scope)
+    # The roots' sizes are not known. With sizes of 0, the walk takes their heads for dense.
     explore(store, search, baskets, np.zeros(roots, np.int64))
-    counted = search.tree.listed(np.ones(roots), search.max_size)
+    counted = search.tree.listed(np.flatnonzero(search.tree.count.values))
     members = pa.table({"codes": family, "member": np.arange(len(family), dtype=np.int32)})
     return store.arrow(
         step("mining/match_members", counted=counted, members=members, border=border.tolist())
@@ -49,16 +54,27 @@ class _Given(Search):
     An itemset mistaken for a member is merely counted too: the result is matched on its items.
     """
 
-    def __init__(self, keys: Array, border_from: Array, scope: Scope) -> None:
-        super().__init__(scope)
-        self.members, self.border_from = Index(keys), border_from
+    def __init__(self, members: Keys, border_from: Ints, scope: Scope) -> None:
+        super().__init__(scope, len(border_from))
+        self._members, self._border_from = Index(members), border_from
+        #: The key of each node of the tree.
+        self._keys = Column(np.uint64)
+        self._keys.extend(np.zeros(len(self.tree), np.uint64))
 
-    def grow(self, prefixes: Array, found: Array) -> Array:
-        found = self.allowed(prefixes, found)
-        found["key"] = prefixes["key"][found["prefix"]] + scatter(found["item"])
-        wanted = found["count"] >= self.border_from[prefixes["root"][found["prefix"]]]
-        level = extend(prefixes, found.compress(wanted | (self.members.find(found["key"]) >= 0)))
-        level = level.compress(level["size"] <= self.max_size)
-        level["id"], level["implied"] = self.tree.nodes + np.arange(len(level)), -1
-        self.tree.add(level)
-        return self.alive(level.compress(self.members.find(level["key"]) >= 0))
+    def _wanted(self, prefixes: Level, found: Extensions) -> Flags:
+        in_border = found.count >= self._border_from.take(prefixes.root).take(found.prefix)
+        return in_border | self._are_members(self._keys_of(prefixes, found))
+
+    def _keep(self, prefixes: Level, found: Extensions) -> Level:
+        level = self._record(prefixes, found.take(found.sibling_order()))
+        return level.where(self._are_members(self._keys.values.take(level.node)))
+
+    def _record(self, prefixes: Level, found: Extensions) -> Level:
+        self._keys.extend(self._keys_of(prefixes, found))
+        return super()._record(prefixes, found)
+
+    def _keys_of(self, prefixes: Level, found: Extensions) -> Keys:
+        return self._keys.values.take(prefixes.node).take(found.prefix) + scatter(found.item)
+
+    def _are_members(self, keys: Keys) -> Flags:
+        return self._members.find(keys) != MISSING

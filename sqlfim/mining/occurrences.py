@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.mining.levels import slices
+from sqlfim.mining.arrays import slices
 from sqlfim.mining.trie import Trie
 from sqlfim.packing import Floats, Ints, Words, bits, flat, spans
 

@@ -1,146 +1,157 @@
-"""The step for sparse rows: each pair in a row is laid out as a number, and SQL counts those.
+"""The kernel for sparse rows: NumPy lays out each pair in a row as a cell, and SQL counts those.
 
 Unnesting each row twice, to make the pairs in SQL too, takes four times as long.
 """
 
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.blocks import Blocks, meetings
-from sqlfim.mining.levels import Index, nodes, paired_with, ranks, slices
-from sqlfim.packing import HEAD_BITS, Array, nested
+from sqlfim.mining.arrays import slices
+from sqlfim.mining.blocks import Blocks
+from sqlfim.mining.cells import Cells
+from sqlfim.mining.index import mapping
+from sqlfim.mining.kernel import Kernel, PlainRows, Rows
+from sqlfim.mining.levels import Extensions, Level
+from sqlfim.packing import HEAD_BITS, Flags, Ints, nested
 from sqlfim.store.flow import mapped, scanned
 from sqlfim.store.steps import Sql, compose, number, step
 from sqlfim.store.store import Store
 
+#: The sieve has enough buckets for the average one to get at most this share of the floor.
+SIEVE_LOAD = 1 / 2
+#: It pays if so many cells would share each bucket, and the average cell has fewer pairs than this.
+SIEVE_CELLS_PER_BUCKET, SIEVE_PAIRS_PER_CELL = 4, 10
+#: A slice ends with a whole itemset, so it may pass its budget. This much still fits in an array.
+SLICE_OVERRUN = 1.1
+
 #: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
 _HASHED = 2**62
+_NO_SLOT = -1
 _HEADS = pa.schema({"prefix": pa.int32(), "head": pa.uint64()})
-_ROWS = _HEADS.append(pa.field("tail", pa.list_(pa.int32())))
+_HEADS_AND_TAILS = _HEADS.append(pa.field("tail", pa.list_(pa.int32())))
 
 
-class Pairs:
-    """The rows of a level that is sorted by slot. An itemset pairs with its earlier siblings.
-
-    With `tailed_only`, no itemset of the heads will be extended.
-    """
+class PairKernel(Kernel):
+    """Extends the `wanted` itemsets of a level that is in the order of slots."""
 
     def __init__(
-        self, store: Store, rows: Sql, level: Array, tailed_only: bool, cells: int
+        self, store: Store, rows: PlainRows, level: Level, wanted: Flags, cells_per_slice: int
     ) -> None:
-        self.store, self.level, self.cells_per_slice = store, level, cells
-        self.blocks = Blocks(store, rows, level, tailed_only)
+        self.store, self.level, self.cells_per_slice = store, level, cells_per_slice
+        self._wanted = np.flatnonzero(wanted & (level.rank > 0))
+        tailed_only = bool(level.slot[wanted].min() >= HEAD_BITS)
+        self.blocks = Blocks(store, rows.relation, level, tailed_only)
+        self._pairs = self.blocks.pairs_expected()
 
-    def slices(self, prefixes: Array) -> Iterator[slice]:
-        """As many at a time as can be counted in the memory for one slice."""
-        numbers = self.blocks.numbers(prefixes["prefix"], prefixes["slot"])
-        cells = np.minimum(self.blocks.ranks, self.blocks.pairs)  # in an array, or a hash table
-        return slices(cells[numbers], self.cells_per_slice)
+    def slices(self) -> list[Ints]:
+        # An array holds all the cells, and a hash table those that occur.
+        held = np.minimum(self.level.rank, self._pairs)[self._wanted]
+        return [self._wanted[part] for part in slices(held, self.cells_per_slice)]
 
-    def count(self, prefixes: Array, floor: int) -> Array:
-        """The extensions of `prefixes` that reach `floor`."""
-        cells = _Cells(self.blocks, prefixes)
-        if not cells.total:
-            return nodes(count=np.zeros(0))
-        occurring, heavy = int(self.blocks.pairs[cells.numbers].sum()), None
-        buckets = 1 << (2 * occurring // floor).bit_length()
-        if buckets < min(cells.total // 4, self.cells_per_slice) and occurring < 10 * cells.total:
-            # An array of all the cells would be nearly empty. Cells can share a bucket instead,
-            # and only those of the buckets that reach the floor need counts of their own.
-            heavy = np.zeros(buckets, bool)
-            heavy[self._count(cells, buckets, floor)["cell"].to_numpy()] = True
-        in_array = heavy is None and cells.total < min(occurring, 1.1 * self.cells_per_slice)
-        counted = self._count(cells, cells.total if in_array else _HASHED, floor, heavy)
-        prefix, other = cells.pairs(counted["cell"].to_numpy())
-        return paired_with(self.level, other - 1, prefix, counted["count"].to_numpy())
+    @contextmanager
+    def count(self, places: Ints, floor: int) -> Iterator[tuple[Extensions, Rows]]:
+        cells, pairs = Cells(self.level, places), int(self._pairs[places].sum())
+        heavy = self._sieve(cells, pairs, floor)
+        in_array = heavy is None and cells.total < min(pairs, SLICE_OVERRUN * self.cells_per_slice)
+        cell, count = self._count(cells, cells.total if in_array else _HASHED, floor, heavy)
+        prefix, sibling_number = cells.candidates(cell)
+        extensions = self.level.extensions(prefix, sibling_number - 1, count)
+        yield extensions, BlockRows(self.level.count[places], self, places)
+
+    def _sieve(self, cells: Cells, pairs: int, floor: int) -> Flags | None:
+        """Where nearly all cells are rare: which buckets of them reach the floor together.
+
+        A cell's bucket is its low bits. Only the cells of a heavy bucket need counts of their own.
+        """
+        buckets = 2 ** int(pairs / (SIEVE_LOAD * floor)).bit_length()
+        few_buckets = buckets < min(cells.total // SIEVE_CELLS_PER_BUCKET, self.cells_per_slice)
+        if not few_buckets or pairs >= SIEVE_PAIRS_PER_CELL * cells.total:
+            return None
+        heavy = np.zeros(buckets, bool)
+        heavy[self._count(cells, buckets, floor)[0]] = True
+        return heavy
 
     def _count(
-        self, cells: "_Cells", size: int, floor: int, heavy: Array | None = None
-    ) -> pa.Table:
-        """Count the cells modulo `size`: all of them, or those of the `heavy` buckets."""
+        self, cells: Cells, modulus: int, floor: int, heavy: Flags | None = None
+    ) -> tuple[Ints, Ints]:
+        """Count the cells by their remainders: all of them, or those of the `heavy` buckets."""
 
         def batches() -> Generator[pa.RecordBatch, None, None]:
             for block in self.blocks:
-                for _, matrix in cells.in_block(block, earlier=1):
+                for _, matrix in cells.in_block(block, at_least=1):
                     found = matrix.ravel()
                     if heavy is not None:
-                        found = found.compress(heavy.take(found & len(heavy) - 1))
+                        found = found.compress(heavy.take(found & (len(heavy) - 1)))
                     yield pa.record_batch([found], ["cell"])
 
         # DuckDB counts in an array only where it knows the range: from a modulo, or a short type.
-        short = cells.kind == np.uint16 and size >= cells.total
-        cell = Sql("cell") if short else compose("cell % $size", size=number(size))
+        short = cells.kind == np.uint16 and modulus >= cells.total
+        key = Sql("cell") if short else compose("cell % $modulus", modulus=number(modulus))
         with scanned(pa.schema({"cell": pa.from_numpy_dtype(cells.kind)}), batches()) as pairs:
-            return self.store.arrow(step("mining/count_pairs", pairs=pairs, cell=cell, floor=floor))
+            counted = self.store.arrow(
+                step("mining/count_pairs", pairs=pairs, key=key, floor=floor)
+            )
+        return counted["cell"].to_numpy(), counted["count"].to_numpy()
 
-    def project(
-        self, prefixes: Array, level: Array
-    ) -> AbstractContextManager[pa.RecordBatchReader]:
-        """The rows of `prefixes` that hold two of their extensions, which are `level`.
 
-        Each prefix's extensions take the slots from 0, in turn. There is a tail only if needed.
+@dataclass(frozen=True)
+class BlockRows(Rows):
+    """Rows that are still in the blocks of the level above, where the prefixes have `places`."""
+
+    kernel: PairKernel
+    places: Ints
+
+    def project(self, level: Level) -> AbstractContextManager[pa.RecordBatchReader]:
+        """The rows for `level.reslotted()`, without those that hold fewer than two of its itemsets.
+
+        They are (prefix, head), with a tail only if some prefix needs one.
         """
-        children, child = np.unique(level["prefix"], return_inverse=True)
-        cells = _Cells(self.blocks, prefixes[children])
-        slots = ranks(level)
-        most = int(slots.max())
-        others = self.blocks.numbers(prefixes["prefix"][level["prefix"]], level["slot"])
-        index = Index(cells.of(child, others), cells.total)
-        slots_of = index.mapping(slots.astype(np.min_scalar_type(-most - 1)), missing=-1)
-        prefix_of = np.zeros(len(self.blocks.ranks), np.int32)
-        prefix_of[cells.numbers] = children
-        word = np.min_scalar_type(1 << min(most, HEAD_BITS - 1))
-        schema = _ROWS if most >= HEAD_BITS else _HEADS
+        above, blocks = self.kernel.level, self.kernel.blocks
+        prefixes, which = np.unique(level.prefix, return_inverse=True)
+        cells = Cells(above, self.places[prefixes])
+        last_slot = int(level.rank.max())
+        sibling_numbers = blocks.numbers(above.prefix[self.places[level.prefix]], level.slot)
+        slot_of_cell = mapping(
+            keys=cells.of(which, sibling_numbers),
+            values=level.rank.astype(np.min_scalar_type(-last_slot - 1)),  # the shortest signed
+            missing=_NO_SLOT,
+            limit=cells.total,
+        )
+        prefix_by_number = np.zeros(len(above) + 1, np.int32)
+        prefix_by_number[self.places[prefixes] + 1] = prefixes
+        schema = _HEADS_AND_TAILS if last_slot >= HEAD_BITS else _HEADS
 
-        def rows(own: Array, slots: Array) -> pa.RecordBatch:
-            heads = np.bitwise_or.reduce(word.type(1) << slots.astype(word))
-            sizes = np.bitwise_count(heads) if schema is _HEADS else (slots >= 0).sum(axis=0)
-            useful = np.flatnonzero(sizes > 1)
-            columns = [prefix_of.take(own.take(useful)), heads.take(useful).astype(np.uint64)]
-            if schema is _ROWS:
-                tails = np.sort(slots.T[useful]).astype(np.int32)
-                columns.append(nested((tails >= HEAD_BITS).sum(axis=1), tails[tails >= HEAD_BITS]))
-            return pa.record_batch(columns, schema)
-
-        def projected(block: Array) -> pa.Table:
-            parts = [rows(own, slots_of(found)) for own, found in cells.in_block(block, earlier=2)]
+        def projected(block: Ints) -> pa.Table:
+            parts = [
+                _packed(prefix_by_number.take(numbers), slot_of_cell(found), last_slot)
+                for numbers, found in cells.in_block(block, at_least=2)
+            ]
             return pa.Table.from_batches(parts, schema).combine_chunks()
 
         def batches() -> Generator[pa.RecordBatch, None, None]:
-            for table in mapped(projected, self.blocks, self.store.threads):
+            for table in mapped(projected, blocks, self.kernel.store.threads):
                 yield from table.to_batches()
 
         return scanned(schema, batches())
 
 
-class _Cells:
-    """Gives each of some prefixes a cell for each earlier sibling, in one triangular range."""
-
-    def __init__(self, blocks: Blocks, prefixes: Array) -> None:
-        self.numbers = blocks.numbers(prefixes["prefix"], prefixes["slot"])
-        self._ends = np.cumsum(blocks.ranks[self.numbers])
-        self.total = int(self._ends.max(initial=0))
-        self.kind = np.min_scalar_type(max(self.total, 2**8))
-        self._chosen = np.zeros(len(blocks.ranks), bool)
-        self._bases = np.zeros(len(blocks.ranks), np.int64)
-        self._chosen[self.numbers], self._bases[self.numbers] = True, self._ends - self.numbers
-
-    def of(self, prefix: Array, other: Array) -> Array:
-        """The cells of some of the prefixes with the siblings that have the `other` numbers."""
-        cells: Array = self._bases[self.numbers[prefix]] + other
-        return cells
-
-    def pairs(self, cells: Array) -> tuple[Array, Array]:
-        """The inverse of `of`."""
-        cells = cells.astype(np.int64)
-        prefix = np.searchsorted(self._ends, cells, "right")
-        return prefix, cells - self._bases[self.numbers[prefix]]
-
-    def in_block(self, block: Array, earlier: int) -> Iterator[tuple[Array, Array]]:
-        """The prefixes' numbers in a block, some at a time, and a column of cells for each."""
-        bases = self._bases.astype(self.kind)  # those below 0 wrap around, and so do the sums
-        for own, others in meetings(block, self._chosen, earlier):
-            yield own, np.add(others, bases.take(own), dtype=self.kind, casting="unsafe")
+def _packed(prefix: Ints, slots: Ints, last_slot: int) -> pa.RecordBatch:
+    """A row for each column of `slots` that has two or more."""
+    # In the shortest word that serves, a shift by a tail's slot or by `_NO_SLOT` gives 0.
+    word = np.min_scalar_type(1 << min(last_slot, HEAD_BITS - 1))
+    heads = np.bitwise_or.reduce(word.type(1) << slots.astype(word))
+    with_tails = last_slot >= HEAD_BITS
+    sizes = (slots != _NO_SLOT).sum(axis=0) if with_tails else np.bitwise_count(heads)
+    useful = np.flatnonzero(sizes > 1)
+    columns = [prefix.take(useful), heads.take(useful).astype(np.uint64)]
+    if not with_tails:
+        return pa.record_batch(columns, _HEADS)
+    rising = np.sort(slots.T[useful]).astype(np.int32)
+    in_tail = rising >= HEAD_BITS
+    return pa.record_batch(
+        [*columns, nested(in_tail.sum(axis=1), rising[in_tail])], _HEADS_AND_TAILS
+    )

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqlfim.mining.apart import Apart
-from sqlfim.mining.levels import NODE, scatter
+from sqlfim.mining.levels import Extensions, Level
 from sqlfim.mining.tree import Tree
-from sqlfim.packing import Array
+from sqlfim.packing import Flags, Ints
 from sqlfim.parameters import MAX_ITEMSETS
 
 #: A threshold that no count reaches.
 NEVER = np.iinfo(np.int64).max
+_ANY_SIZE = np.iinfo(np.int32).max
+_NO_ITEM = -1
 
 
 @dataclass(frozen=True)
@@ -40,42 +42,62 @@ EVERYTHING = Scope()
 class Search(ABC):
     """Decides which of the extensions that a walk counts are recorded, and which are extended."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.max_size = min(scope.max_size or NEVER, 2**31 - 1)
-        self.tree = Tree()
-        self.apart = Apart(scope.apart)
+    def __init__(self, scope: Scope, roots: int) -> None:
+        self.scope, self.tree, self.apart = scope, Tree(roots), Apart(scope.apart)
+        self.max_size = min(scope.max_size or _ANY_SIZE, _ANY_SIZE)
+        self._apart_from_included = self.apart.partners(scope.included)
 
     @property
     def floor(self) -> int:
         """No lower count is of any use."""
         return 1
 
-    def start(self, totals: Array) -> Array:
-        """Each root's first prefix: the included items, which `totals` of its baskets hold."""
-        roots = np.zeros(len(totals), NODE)
-        roots["root"], roots["id"], roots["implied"] = np.arange(len(roots)), -1, -1
-        for size, item in enumerate(self.scope.included, 1):
-            roots["parent"], roots["item"], roots["size"] = roots["id"], item, size
-            roots["id"] = self.tree.nodes + roots["root"]
-            roots["key"] += scatter(roots["item"])
-            roots["count"] = totals if size == len(self.scope.included) else 0
-            self.tree.add(roots)
-        roots["count"] = totals
-        return roots
+    @property
+    def is_contradictory(self) -> bool:
+        """Whether the included items alone break the scope, so that there is no itemset."""
+        included = self.scope.included
+        return len(included) > self.max_size or any(np.isin(included, self._apart_from_included))
 
-    def allowed(self, prefixes: Array, found: Array) -> Array:
-        """The `found` extensions that may stand beside the last item of their prefix."""
-        if not self.apart:
-            return found
-        last = np.where(prefixes["size"] > 0, prefixes["item"], -1)[found["prefix"]]
-        return found.compress(~self.apart.forbids(last, found["item"]))
+    def first_level(self, totals: Ints, items: Extensions) -> Level:
+        """The level below each root's included items, which `totals` of its baskets hold."""
+        barred = [*self.scope.included, *self.scope.excluded, *self._apart_from_included]
+        return self.next_level(self._start(totals), items.where(~np.isin(items.item, barred)))
 
-    def alive(self, level: Array) -> Array:
-        """The part of a level that is still worth extending."""
-        alive: Array = level.compress(level["size"] < self.max_size)
-        return alive
+    def next_level(self, prefixes: Level, found: Extensions) -> Level:
+        """Record the wanted ones of the `found` extensions, and give those to be extended."""
+        wanted = self._wanted(prefixes, found) & (prefixes.size < self.max_size)
+        if self.apart:
+            # Both of a candidate's last two items have been tested against all of its others.
+            wanted &= ~self.apart.forbids(prefixes.item.take(found.prefix), found.item)
+        level = self._keep(prefixes, found.where(wanted))
+        return level.where(self.worth_extending(level))
+
+    def worth_extending(self, level: Level) -> Flags:
+        return np.full(len(level), level.size < self.max_size)
 
     @abstractmethod
-    def grow(self, prefixes: Array, found: Array) -> Array:
-        """Record the `found` extensions of `prefixes`, and give the level to extend further."""
+    def _wanted(self, prefixes: Level, found: Extensions) -> Flags:
+        """Which extensions belong in the answer."""
+
+    @abstractmethod
+    def _keep(self, prefixes: Level, found: Extensions) -> Level:
+        """Record wanted extensions, and give those that the search goes on from."""
+
+    def _start(self, totals: Ints) -> Level:
+        """Each root's first prefix, which is the included items."""
+        roots = np.arange(len(totals))
+        none = np.full(len(roots), _NO_ITEM)
+        level = Level(0, roots, node=roots, prefix=roots, slot=none, item=none, count=totals)
+        for size, item in enumerate(self.scope.included, 1):
+            # The itemsets on the way there get a count of 0, and so are never listed.
+            count = totals if size == len(self.scope.included) else np.zeros_like(totals)
+            level = self._record(level, Extensions(roots, none, np.full(len(roots), item), count))
+        return level
+
+    def _record(self, prefixes: Level, found: Extensions) -> Level:
+        """Add extensions, which are in the order of their prefixes, to the tree."""
+        nodes = self.tree.add(prefixes.node.take(found.prefix), found.item, found.count)
+        roots = prefixes.root.take(found.prefix)
+        return Level(
+            prefixes.size + 1, roots, nodes, found.prefix, found.slot, found.item, found.count
+        )

@@ -1,81 +1,115 @@
 """Turns rows into bitmaps, a bit for each row, and back.
 
-A bitmap is cut into chunks. A row goes into one chunk for each binary digit of its weight, so that
-all the rows of a chunk weigh the same.
+A chunk is up to 1,024 rows of one prefix and one weight, with a bitmap of them for each slot. A row
+goes into a chunk for each binary digit of its weight: a row of weight 5 is in chunks of 1 and of 4.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from sqlfim.packing import HEAD_BITS, Array, by_byte, flat, spans
+from sqlfim.packing import HEAD_BITS, Flags, Floats, Ints, Words, by_byte, flat, spans
 
-CHUNK = 1024
+CHUNK_ROWS = 1024
 #: Bits are handled as bytes, and so many of those stay in the processor's cache.
 BITS_AT_ONCE = 1 << 21
+#: The other arrays that are in use meanwhile take as much room as the bytes of this many slots.
+_LEAST_SLOTS = 32
+#: Lines that were a power of two apart would compete for the cache, so each is this much longer.
+_PADDING = 64
 
 
-def transposed(rows: pa.RecordBatch, slots: Array) -> tuple[Array, Array, Array, list[Array]]:
-    """Each chunk's prefix and weight, which of its slots are filled, and the words of those."""
-    prefixes, weights, row, bit = _chunked(rows["prefix"].to_numpy(), rows["weight"].to_numpy())
-    filled, words = np.empty((len(prefixes), len(slots)), bool), []
-    heads, many = rows["head"].to_numpy(), chunks_at_once(len(slots))
-    for first in range(0, len(prefixes), many):
-        chunks = filled[first : first + many]
-        start, end = bit.searchsorted([first * CHUNK, (first + many) * CHUNK])
-        tails = rows["tail"][start:end] if slots[-1] >= HEAD_BITS else None
-        own = bit[start:end] - first * CHUNK
-        flags = _flags(heads.take(row[start:end]), tails, own, len(chunks) * CHUNK, slots)
-        packed = np.packbits(flags, axis=1).view(np.uint64).reshape(len(slots), len(chunks), -1)
-        chunks[:] = packed.any(axis=2).T
-        words.append(packed.swapaxes(0, 1)[chunks])
-    return prefixes, weights, filled, words
+class Transposed(NamedTuple):
+    """The chunks that a batch of rows makes."""
+
+    prefix: Ints
+    weight: Floats
+    #: By chunk and slot: whether any of the chunk's rows holds the slot.
+    filled: Flags
+    #: The bitmaps that are filled, in that order: a line of words for each.
+    bitmaps: list[Words]
 
 
-def restored(words: Array, held: Array) -> tuple[Array, Array]:
-    """The chunk of each row that is in the bitmap `held`, and its head: a bit for each bitmap."""
+class _Seating(NamedTuple):
+    """Each chunk's prefix and weight; and the rows in the chunks, each with its rising bit."""
+
+    prefix: Ints
+    weight: Floats
+    row: Ints
+    bit: Ints
+
+
+def transposed(rows: pa.RecordBatch, slots: Ints) -> Transposed:
+    """Rows (prefix, head, weight), by prefix. If a slot is in the tail, all weights must be 1."""
+    seating = _seated(rows["prefix"].to_numpy(), rows["weight"].to_numpy())
+    filled, bitmaps = np.empty((len(seating.prefix), len(slots)), bool), []
+    heads, at_once = rows["head"].to_numpy(), chunks_at_once(len(slots))
+    for first in range(0, len(filled), at_once):
+        chunks = min(at_once, len(filled) - first)
+        start, end = seating.bit.searchsorted([first * CHUNK_ROWS, (first + chunks) * CHUNK_ROWS])
+        flags = _flags(
+            heads=heads.take(seating.row[start:end]),
+            tails=rows["tail"][start:end] if slots[-1] >= HEAD_BITS else None,
+            bit=seating.bit[start:end] - first * CHUNK_ROWS,
+            size=chunks * CHUNK_ROWS,
+            slots=slots,
+        )
+        words = np.packbits(flags, axis=1).view(np.uint64).reshape(len(slots), chunks, -1)
+        filled[first : first + chunks] = has_bits = words.any(axis=2).T
+        bitmaps.append(words.swapaxes(0, 1)[has_bits])
+    return Transposed(seating.prefix, seating.weight, filled, bitmaps)
+
+
+def restored(bitmaps: Words, held: Words) -> tuple[Ints, Words]:
+    """The chunk of each row that is in `held`, and its head, with a bit for each of the bitmaps."""
     row = np.flatnonzero(np.unpackbits(held.view(np.uint8)).view(bool))
-    flags = np.unpackbits(words.view(np.uint8)).view(np.uint64).reshape(len(words), -1)
-    planes = np.zeros((8, flags.shape[1]), np.uint64)
+    # A row's flag is a byte of 0 or 1, so a word shifts eight rows' flags at once.
+    flags = np.unpackbits(bitmaps.view(np.uint8)).view(np.uint64).reshape(len(bitmaps), -1)
+    head_bytes = np.zeros((HEAD_BITS // 8, flags.shape[1]), np.uint64)
     for bit in range(8):
-        planes[: len(flags[bit::8])] |= flags[bit::8] << np.uint64(bit)
-    heads = np.ascontiguousarray(planes.view(np.uint8).take(row, axis=1).T).view("<u8")
-    return row // CHUNK, heads.ravel()
+        one_for_each_byte = flags[bit::8]
+        head_bytes[: len(one_for_each_byte)] |= one_for_each_byte << np.uint64(bit)
+    heads = np.ascontiguousarray(head_bytes.view(np.uint8).take(row, axis=1).T).view("<u8")
+    return row // CHUNK_ROWS, heads.ravel()
 
 
 def chunks_at_once(slots: int) -> int:
-    return max(BITS_AT_ONCE // CHUNK // max(slots, 32), 1)
+    return max(BITS_AT_ONCE // CHUNK_ROWS // max(slots, _LEAST_SLOTS), 1)
 
 
-def _flags(heads: Array, tails: pa.Array | None, bit: Array, size: int, slots: Array) -> Array:
-    """For each slot, `size` bytes that are not 0 at the `bit` of each row that holds it."""
-    # One more line takes the entries of all the other slots. Lines that were a power of two
-    # apart would compete for the cache.
-    flags, spread = np.empty((len(slots) + 1, size + 64), np.uint8), np.zeros(size + 64, np.uint64)
-    spread[bit] = heads
-    in_head = slots[slots < HEAD_BITS].astype(np.uint8)
-    np.bitwise_and(
-        by_byte(spread)[in_head // 8], 1 << in_head[:, None] % 8, out=flags[: len(in_head)]
-    )
-    if tails is not None:
-        flags[len(in_head) :] = 0
-        lengths, entries = flat(tails)
-        lines = np.full(slots[-1] + 2, len(slots))
-        lines[slots] = np.arange(len(slots))
-        places = (lines * len(spread)).take(entries, mode="clip") + np.repeat(bit, lengths)
-        flags.ravel()[places] = 1
-    return flags[:-1, :size]
-
-
-def _chunked(prefix: Array, weight: Array) -> tuple[Array, ...]:
-    """Each chunk's prefix and weight; and the rows that go into chunks, each with its bit."""
-    parts, row, used = [], np.arange(len(weight)), 0
+def _seated(prefix: Ints, weight: Ints) -> _Seating:
+    parts, row, chunks_used = [], np.arange(len(weight)), 0
     for digit in range(int(weight.max()).bit_length()):
-        odd = row.compress(weight & 1)
-        sizes = np.bincount(prefix.take(odd))
-        chunks = -(-sizes // CHUNK)
+        with_digit = row.compress(weight & 1)
+        rows_by_prefix = np.bincount(prefix.take(with_digit))
+        chunks = (rows_by_prefix + CHUNK_ROWS - 1) // CHUNK_ROWS
         prefixes = np.repeat(np.arange(len(chunks)), chunks)
-        bit = spans((used + np.cumsum(chunks) - chunks) * CHUNK, sizes)
-        parts.append((prefixes, np.full(len(prefixes), 2.0**digit), odd, bit))
-        left = np.flatnonzero(weight > 1)
-        row, weight, used = row.take(left), weight.take(left) >> 1, used + len(prefixes)
-    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+        first_chunk = chunks_used + np.cumsum(chunks) - chunks
+        bit = spans(first_chunk * CHUNK_ROWS, rows_by_prefix)
+        parts.append(_Seating(prefixes, np.full(len(prefixes), 2.0**digit), with_digit, bit))
+        chunks_used += len(prefixes)
+        heavier = np.flatnonzero(weight > 1)
+        row, weight = row.take(heavier), weight.take(heavier) >> 1
+    return _Seating(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _flags(
+    heads: Words, tails: pa.Array | None, bit: Ints, size: int, slots: Ints
+) -> NDArray[np.uint8]:
+    """For each slot, a line of `size` bytes that are not 0 at the `bit` of each row that has it."""
+    line_length, spare_line = size + _PADDING, len(slots)
+    flags = np.empty((len(slots) + 1, line_length), np.uint8)
+    seated_heads = np.zeros(line_length, np.uint64)
+    seated_heads[bit] = heads
+    byte, place = np.divmod(slots[slots < HEAD_BITS].astype(np.uint8), 8)
+    np.bitwise_and(by_byte(seated_heads)[byte], 1 << place[:, None], out=flags[: len(byte)])
+    if tails is not None:
+        flags[len(byte) :] = 0
+        lengths, entries = flat(tails)
+        # The spare line takes the entries of all the slots that are not wanted.
+        line = np.full(slots[-1] + 2, spare_line)
+        line[slots] = np.arange(len(slots))
+        flags.ravel()[(line * line_length).take(entries, mode="clip") + np.repeat(bit, lengths)] = 1
+    return flags[:spare_line, :size]

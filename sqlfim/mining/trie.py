@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import Index, slot_keys, sum_by
+from sqlfim.mining.arrays import sum_by
+from sqlfim.mining.index import MISSING, Index, pair_keys
 from sqlfim.packing import HEAD_BITS, Flags, Ints, Words, bits, flat
 
 
@@ -48,7 +49,7 @@ class Trie:
         )
         self.has_tail_children: Flags = np.zeros(len(self), bool)
         self.has_tail_children[self.parent[self._by_tail]] = True
-        self._tail_steps = Index(slot_keys(self.parent[self._by_tail], self.item[self._by_tail]))
+        self._tail_steps = Index(pair_keys(self.parent[self._by_tail], self.item[self._by_tail]))
 
         #: Each node's count, or the least that it can be, if it is not one of the itemsets.
         self.count = np.zeros(len(self), np.int64)
@@ -63,8 +64,8 @@ class Trie:
 
     def tail_children(self, nodes: Ints, codes: Ints) -> tuple[Ints, Ints]:
         """The places at which a code leads from the node to a child, and those children."""
-        steps = self._tail_steps.find(slot_keys(nodes, codes))
-        places = np.flatnonzero(steps != Index.MISSING)
+        steps = self._tail_steps.find(pair_keys(nodes, codes))
+        places = np.flatnonzero(steps != MISSING)
         return places, self._by_tail.take(steps.take(places))
 
     def _pass_up(self, nodes: Ints) -> None:

@@ -14,7 +14,7 @@ from math import ceil
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import slices
+from sqlfim.mining.arrays import slices
 from sqlfim.mining.occurrences import STAPLES, Occurrences, ValuedBaskets
 from sqlfim.mining.trie import Trie
 from sqlfim.packing import Flags, Floats, Ints, bits, spans
@@ -60,7 +60,7 @@ def values(store: Store, baskets: Sql, itemsets: pa.Table) -> Floats:
             sparse_sums = _sum_occurrences(adder, trie, stems, batch, ~dense)
             for sums in chain([sparse_sums], _sum_merged(adder, trie, batch, dense)):
                 totals[sums["node"].to_numpy()] += sums["value"].to_numpy()
-    return np.asarray(totals[trie.nodes])
+    return totals[trie.nodes]
 
 
 class _Stems:

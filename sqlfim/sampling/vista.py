@@ -39,4 +39,4 @@ def vista(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
         pooled = poll.iterations * size
         store.report(f"Counting the majority on {pooled:,} baskets")
         counted = count(store, order.baskets(0, pooled), poll.winners(), scope=scope)
-    return Answer(counted.drop_columns("member"), pooled)
+        return order.answer(counted.drop_columns("member"), pooled)

@@ -53,20 +53,23 @@ def test_groceries(db):
 
 #: Settings that take a few baskets through the steps for large data, and a step that shows it.
 WAYS = {
-    "as it is": ({}, "project"),
-    "in slices": ({"walk.ROWS_PER_SLICE": 400, "walk.PAIRS_PER_SLICE": 1000}, "project"),
-    "heads apart": ({"walk.SPARSE_HEAD": 0}, "merge_heads"),
+    "as it is": ({}, "project_heads"),
+    "in slices": (
+        {"planner.ROWS_PER_SLICE": 400, "planner.CELLS_PER_SLICE": 1000},
+        "project_heads",
+    ),
+    "heads apart": ({"planner.SPARSE_HEAD_BITS": 0}, "merge_masked_heads"),
     "bitmaps": (
         {
-            "walk.BITMAP_ROWS": 1,
-            "walk.BITMAP_ROWS_PER_PREFIX": 0,
-            "walk.BITMAP_ENTRIES": 1,
-            "bitmaps.BITS_PER_PAIR": 5000,
-            "bitmaps.BITS_PER_BATCH": 1,
+            "planner.BITMAP_ROWS": 1,
+            "planner.BITMAP_ROWS_PER_PREFIX": 0,
+            "planner.BITMAP_ENTRIES": 1,
+            "planner.BITS_PER_PAIR": 5000,
+            "chunks.BITS_PER_BATCH": 1,
             "transposing.BITS_AT_ONCE": 1 << 16,
-            "bitmaps.CHUNKS_PER_BATCH": 37,
+            "bitmaps.BITMAPS_PER_BATCH": 37,
             "bitmaps.CANDIDATES_PER_QUERY": 301,
-            "bitmaps.OWN_ROWS_CANDIDATES": 10,
+            "planner.OWN_ROWS_CANDIDATES": 10,
             "blocks.ROWS_PER_BATCH": 150,
             "blocks.ENTRIES_PER_BLOCK": 200,
             "blocks.LONG_ROW": 5,
@@ -108,7 +111,7 @@ def test_a_prefix_with_many_candidates_gets_rows_of_its_own(db, every_way):
     steps, trace = set(), db.store.trace
     db.store.trace = lambda traced: (steps.add(traced.step), trace(traced))
     assert counts(db.mine(min_count=2).itemsets()) == brute_force(baskets, 2)
-    assert "mining/merge_weighted" in steps
+    assert "mining/merge_weighted_heads" in steps
 
 
 @pytest.mark.parametrize("items", [362, 363])
@@ -133,7 +136,7 @@ def test_rare_pairs_of_many_items_are_sieved(db):
 @pytest.mark.parametrize("in_many_batches", [False, True])
 def test_many_dense_items_are_counted_by_bitmaps(db, monkeypatch, in_many_batches):
     if in_many_batches:
-        monkeypatch.setattr("sqlfim.mining.bitmaps.BITS_PER_BATCH", 1)
+        monkeypatch.setattr("sqlfim.mining.chunks.BITS_PER_BATCH", 1)
     rng = np.random.default_rng(3)
     flags = rng.random((9000, 150)) < rng.uniform(0.25, 0.4, 150)
     stores = np.minimum(np.arange(9000) // 3000, 1)

@@ -1,3 +1,0 @@
--- Yields a level's rows.
-SELECT prefix, head, tail
-FROM $rows

@@ -1,0 +1,41 @@
+"""What the level loop asks of a way of counting. There are three: pairs, bitmaps and heads."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from sqlfim.mining.levels import Extensions, Level
+from sqlfim.packing import Ints
+from sqlfim.store.steps import Sql
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The baskets that hold each of a level's prefixes. Each kernel has a form of its own."""
+
+    #: By prefix: how many baskets hold it.
+    baskets: Ints
+
+
+@dataclass(frozen=True)
+class PlainRows(Rows):
+    """The form in which a search begins: a row (prefix, head, tail) for each basket."""
+
+    relation: Sql
+
+
+class Kernel(ABC):
+    """Counts the itemsets of one level together with each of their earlier siblings."""
+
+    level: Level
+
+    @abstractmethod
+    def slices(self) -> list[Ints]:
+        """The places in the level that it is to extend, in slices that each fit in memory."""
+
+    @abstractmethod
+    def count(self, places: Ints, floor: int) -> AbstractContextManager[tuple[Extensions, Rows]]:
+        """Take the itemsets at some places as prefixes, and give their extensions and their rows.
+
+        Extensions with a count under `floor` are left out. The rows last for the block.
+        """

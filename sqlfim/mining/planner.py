@@ -1,0 +1,179 @@
+"""Picks the kernel for each part of a level, and holds every threshold on which that depends.
+
+A poor choice costs time, and never changes an answer. The numbers were found by measuring.
+"""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.mining.arrays import slices, sum_before, sum_by
+from sqlfim.mining.bitmaps import BitmapKernel, BitmapRows
+from sqlfim.mining.chunks import Chunks
+from sqlfim.mining.heads import HeadKernel, HeadRows, merged_heads, rows_by_prefix
+from sqlfim.mining.kernel import Kernel, PlainRows, Rows
+from sqlfim.mining.levels import Level
+from sqlfim.mining.pairs import BlockRows, PairKernel
+from sqlfim.mining.search import Search
+from sqlfim.mining.transposing import CHUNK_ROWS
+from sqlfim.packing import HEAD_BITS, Flags, Floats, Ints
+from sqlfim.store.steps import Sql, step
+from sqlfim.store.store import Store
+
+#: What one slice of a level may hold at once; and the bytes of memory that each of those needs.
+ROWS_PER_SLICE, BYTES_PER_ROW = 1_500_000, 200
+CELLS_PER_SLICE, BYTES_PER_CELL = 8_000_000, 50
+#: Bitmaps may take this share of a thread's memory.
+BITMAP_MEMORY_SHARE = 1 / 8
+
+#: Heads with more bits than this, on average, are quicker to merge than to take apart into pairs.
+SPARSE_HEAD_BITS = 6
+#: Bitmaps repay their making from this many distinct heads: in all, and for the average prefix.
+BITMAP_ROWS, BITMAP_ROWS_PER_PREFIX = 20_000, 400
+#: Rows with tails are considered for bitmaps from this many entries on.
+BITMAP_ENTRIES = 200_000
+#: A pair that is laid out and counted costs as much as this many bits of a bitmap.
+BITS_PER_PAIR = 100
+#: Giving a prefix rows of its own costs about as much as counting this many candidates by bitmaps.
+OWN_ROWS_CANDIDATES = 3000
+#: The candidates that a prefix will lead to are estimated for this many levels.
+LEVELS_FORESEEN = 7
+
+
+class Planner:
+    """Makes the kernels for one search."""
+
+    def __init__(self, store: Store, search: Search) -> None:
+        self.store, self.search = store, search
+        self.rows_per_slice = min(ROWS_PER_SLICE, store.memory_per_thread // BYTES_PER_ROW)
+        self.cells_per_slice = min(CELLS_PER_SLICE, store.memory_per_thread // BYTES_PER_CELL)
+
+    def kernels(self, rows: Rows, level: Level) -> Generator[Kernel, None, None]:
+        """Kernels that between them extend the whole level. Each lasts until the next is made."""
+        if not level.rank.any():
+            return
+        match rows:
+            case PlainRows():
+                yield from self._for_plain_rows(rows, level)
+            case BlockRows():
+                yield from self._after_pairs(rows, level)
+            case BitmapRows():
+                yield from self._after_bitmaps(rows, level)
+            case HeadRows():  # these only ever get fewer
+                yield HeadKernel(self.store, rows, level, self.rows_per_slice)
+
+    def _for_plain_rows(self, rows: PlainRows, level: Level) -> Iterator[Kernel]:
+        """Dense heads are merged. Of the rest, dense slots take bitmaps, and sparse ones pairs."""
+        in_head = level.slot < HEAD_BITS
+        baskets = rows.baskets[np.unique(level.prefix)].sum()
+        dense_heads = level.count[in_head].sum() > SPARSE_HEAD_BITS * baskets
+        # Top-k takes the heads first in any case, since they raise its threshold.
+        heads_first = dense_heads or in_head.all() or self.search.scope.top_k
+        if heads_first:
+            heads = level.where(in_head)
+            yield from self._for_heads(merged_heads(rows.relation, heads), rows.baskets, heads)
+
+        # In the order of slots, whatever has an item of the tail lies below an itemset of the tail.
+        level = level.where(self.search.worth_extending(level)).by_slot()
+        left = level.slot >= (HEAD_BITS if heads_first else 0)
+        if level.count[left].sum() >= BITMAP_ENTRIES:
+            dense = self._dense_slots(rows, level, left)
+            if dense.any():
+                yield self._bitmaps_with_tails(rows, level, dense)
+                left &= ~dense & self.search.worth_extending(level)
+        if left.any():
+            yield PairKernel(self.store, rows, level, left, self.cells_per_slice)
+
+    def _for_heads(self, merged: Sql, baskets: Ints, level: Level) -> Iterator[Kernel]:
+        """Heads that are still many after merging take bitmaps."""
+        if not level.rank.any():
+            return
+        with self.store.scratch(merged) as table:
+            sizes = rows_by_prefix(self.store, table, len(baskets))
+            level = level.where(sizes[level.prefix] > 0)
+            enough = max(BITMAP_ROWS, BITMAP_ROWS_PER_PREFIX * np.count_nonzero(sizes))
+            if sizes.sum() < enough or not self._bitmaps_fit(sizes, HEAD_BITS):
+                rows = HeadRows(baskets, table, sizes)
+                yield HeadKernel(self.store, rows, level, self.rows_per_slice)
+                return
+            chunks = Chunks(self.store, table, level.slot, len(baskets))
+        yield BitmapKernel(BitmapRows.of(baskets, chunks), level, self.rows_per_slice)
+
+    def _after_pairs(self, rows: BlockRows, level: Level) -> Iterator[Kernel]:
+        """Each prefix gets rows of its own: heads alone, if its extensions fit in one."""
+        narrow = level.where((level.width > 1) & (level.width <= HEAD_BITS))
+        if len(narrow):
+            with rows.project(narrow) as projected:
+                merged = step("mining/merge_whole_heads", rows=projected)
+                yield from self._for_heads(merged, rows.baskets, narrow.reslotted())
+        for wide in self._in_parts(rows, level.where(level.width > HEAD_BITS)):
+            with (
+                rows.project(wide) as projected,
+                self.store.scratch(step("mining/plain_rows", rows=projected)) as table,
+            ):
+                yield from self._for_plain_rows(PlainRows(rows.baskets, table), wide.reslotted())
+
+    def _after_bitmaps(self, rows: BitmapRows, level: Level) -> Iterator[Kernel]:
+        """A bitmap is as long at any depth, so a prefix with much below it gets rows of its own."""
+        deep = self._candidates_ahead(rows, level) > OWN_ROWS_CANDIDATES
+        deep &= level.width <= HEAD_BITS
+        for part in self._in_parts(rows, level.where(deep)):
+            with rows.project(part) as projected:
+                merged = step("mining/merge_weighted_heads", rows=projected)
+                yield from self._for_heads(merged, rows.baskets, part.reslotted())
+        yield BitmapKernel(rows, level.where(~deep), self.rows_per_slice)
+
+    def _dense_slots(self, rows: PlainRows, level: Level, among: Flags) -> Flags:
+        """The itemsets for which bitmaps are quicker than pairs, if items are independent."""
+        sizes = rows_by_prefix(self.store, rows.relation, len(rows.baskets))
+        size = np.maximum(sizes[level.prefix], 1)
+        # Both costs are in pairs. A bitmap has about one chunk more than its rows would fill.
+        by_pairs = level.count / size * sum_before(level.count, level.prefix)
+        by_bitmaps = level.rank * (size + CHUNK_ROWS) / BITS_PER_PAIR
+        dense = among & (size >= BITMAP_ROWS_PER_PREFIX) & (by_bitmaps < by_pairs)
+        saved, making = (by_pairs - by_bitmaps)[dense].sum(), level.count.sum()
+        own_sizes = sizes[np.unique(level.prefix[dense])]
+        fit = self._bitmaps_fit(own_sizes, len(_slots_up_to(level, dense)))
+        return dense & (saved > making) & fit
+
+    def _bitmaps_with_tails(self, rows: PlainRows, level: Level, dense: Flags) -> Kernel:
+        prefixes = pa.table({"prefix": np.unique(level.prefix[dense]).astype(np.int32)})
+        unmerged = step("mining/unmerged", rows=rows.relation, prefixes=prefixes)
+        chunks = Chunks(self.store, unmerged, _slots_up_to(level, dense), len(prefixes))
+        return BitmapKernel(BitmapRows.of(rows.baskets, chunks), level, self.rows_per_slice, dense)
+
+    def _bitmaps_fit(self, sizes: Ints, slots: int) -> bool:
+        """Whether there is memory for the bitmaps of so many slots, for prefixes of these sizes."""
+        rows = sizes.sum() + CHUNK_ROWS * np.count_nonzero(sizes)
+        return bool(rows * slots / 8 <= BITMAP_MEMORY_SHARE * self.store.memory_per_thread)
+
+    def _candidates_ahead(self, rows: Rows, level: Level) -> Floats:
+        """For each itemset, about how many candidates its prefix will lead to.
+
+        Extensions are taken for independent. If they are not, a later level will show it.
+        """
+        prefixes, baskets = len(rows.baskets), np.maximum(rows.baskets, 1)
+        width = np.bincount(level.prefix, minlength=prefixes)
+        share = sum_by(level.count, level.prefix, prefixes) / np.maximum(width, 1) / baskets
+        candidates, combinations = np.zeros(prefixes), width.astype(np.float64)
+        for added in range(1, min(LEVELS_FORESEEN, self.search.max_size - level.size) + 1):
+            # If sets of so many extensions are frequent, all sets of one more are candidates.
+            combinations *= (width - added) / (added + 1)
+            candidates += np.where(baskets * share**added >= self.search.floor, combinations, 0)
+        return candidates.take(level.prefix)
+
+    def _in_parts(self, rows: Rows, level: Level) -> Iterator[Level]:
+        """A level, in parts whose prefixes can all be given rows at once."""
+        prefixes, starts = np.unique(level.prefix, return_index=True)
+        edges = np.append(starts, len(level))
+        # A row that is only stored takes half the memory of one that is joined and grouped.
+        for some in slices(rows.baskets[prefixes], 2 * self.rows_per_slice):
+            part = level.take(np.arange(edges[some.start], edges[some.stop]))
+            if self.search.worth_extending(part).any():
+                yield part
+
+
+def _slots_up_to(level: Level, chosen: Flags) -> Ints:
+    """The slots that are needed to extend the `chosen` of a level that is in the order of slots."""
+    return np.unique(level.slot[level.slot <= level.slot[chosen].max(initial=0)])
