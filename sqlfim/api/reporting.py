@@ -1,44 +1,70 @@
-"""`report`, and the way in which a notebook shows a run or a stream."""
+"""`report` and `plot`, and the way in which a notebook shows a run or a stream."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from duckdb import DuckDBPyRelation
+from typing import TYPE_CHECKING, cast
 
 from sqlfim.analysis.files import File, replacing
-from sqlfim.analysis.questions import RuleQuestion
 from sqlfim.api.results import Results
-from sqlfim.kinds import Share
-from sqlfim.report.options import ReportQuestion
+from sqlfim.kinds import Columns, Share, choice
+from sqlfim.report.options import Chart, ReportQuestion
 from sqlfim.store.runs import RunRecord
-from sqlfim.store.steps import step
 
+# The rest of `report` is imported when it is used, since Jinja, SciPy and Plotly are slow to load.
 if TYPE_CHECKING:
-    from sqlfim.report.building import Subject
+    from plotly.graph_objects import Figure
+
+    from sqlfim.report.contents import Contents
+    from sqlfim.report.pages import Page
+    from sqlfim.report.streams import Streamed
 
 
 class Reporting(Results):
-    """The part of a run or a stream that shows it as a page."""
+    """The part of a run or a stream that shows it as a page, or as a chart."""
 
     @abstractmethod
-    def _subject(self) -> "Subject": ...
+    def _contents(self, question: ReportQuestion) -> "Contents": ...
 
     def report(
-        self, output: File, *, min_confidence: Share | None = None, segment: str | None = None
-    ) -> Path:
-        """Write one HTML file that works offline: the top items, the rules and their charts."""
-        from sqlfim.report.building import page
+        self,
+        output: File | None = None,
+        *,
+        min_confidence: Share | None = None,
+        segment: Columns | None = None,
+        findings: bool | None = None,
+    ) -> "Path | Page":
+        """Write one HTML file that works offline, for a reader to explore the results in.
 
-        asked = ReportQuestion.among(locals())
-        question = RuleQuestion.of(min_confidence=asked.min_confidence, max_consequent=1)
-        family = self._family
+        Without a file, it gives the page itself, which a notebook shows inline.
+        """
+        from sqlfim.report.pages import Page, html_of
+
+        question = ReportQuestion.among(locals())
+        if output is None:
+            return Page(html_of(self._contents(question)))
         with replacing(self.store, output) as draft:
-            draft.write_text(page(self._subject(), family, question, asked.segment), "utf-8")
+            draft.write_text(html_of(self._contents(question)), "utf-8")
         return Path(output).expanduser()
 
+    def plot(
+        self,
+        chart: str = "rules",
+        *,
+        min_confidence: Share | None = None,
+        segment: str | None = None,
+    ) -> "Figure":
+        """One chart as a Plotly figure: `rules`, `items`, `combinations`, a sampled run's
+        `convergence` or a stream's `history`. Of a run's segments, it is the largest by default.
+        """
+        from sqlfim.report.plots import figure
+
+        question = replace(ReportQuestion.among(locals()), findings=False)
+        wanted = choice(Chart, chart, "The chart")
+        return figure(self._contents(question), wanted)
+
     def _repr_html_(self) -> str:
-        from sqlfim.report.building import card
+        from sqlfim.report.pages import card
 
         return card(self.summary(), self.itemsets)
 
@@ -48,37 +74,16 @@ class RunReporting(Reporting):
 
     record: RunRecord
 
-    def _subject(self) -> "Subject":
-        from sqlfim.report.building import Subject
+    def _contents(self, question: ReportQuestion) -> "Contents":
+        from sqlfim.report.runs import run_contents
 
-        record, store = self.record, self.store
-        segments = store.rows(step("store/run_segments", run_id=record.run_id))
-        sizes = {"baskets": record.baskets, "sample_size": record.sample_size}
-        sampling = {} if record.method == "exact" else record.settings["sampling"]
-        return Subject(
-            title=record.dataset,
-            kind=f"Run {record.run_id}",
-            summary=self.summary(),
-            settings=sizes | record.settings["question"] | sampling,
-            segments=segments if "by" in record.settings["question"] else [],
-            iterations=store.relation(step("sampling/iterations", run_id=record.run_id)),
-        )
+        return run_contents(self._family, self.record, self.summary(), question)
 
 
 class StreamReporting(Reporting):
     """What a page says of a stream."""
 
-    name: str
+    def _contents(self, question: ReportQuestion) -> "Contents":
+        from sqlfim.report.streams import stream_contents
 
-    @abstractmethod
-    def settings(self) -> dict[str, object]:
-        """The stream's settings, and how far it has come."""
-
-    @abstractmethod
-    def history(self) -> DuckDBPyRelation:
-        """Supports over time, as (batch, items, support)."""
-
-    def _subject(self) -> "Subject":
-        from sqlfim.report.building import Subject
-
-        return Subject(self.name, "Stream", self.summary(), self.settings(), history=self.history())
+        return stream_contents(cast("Streamed", self), self._family, question)

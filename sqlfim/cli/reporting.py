@@ -24,7 +24,7 @@ def report(
     question: Annotated[Given, ReportQuestion],
     engine: Engine,
 ) -> None:
-    """Write one HTML page that works offline: the top items, the rules and their charts.
+    """Write one HTML page that works offline, for a reader to explore the results in.
 
     Example: sqlfim report shop.duckdb --output report.html
     """

@@ -1,0 +1,37 @@
+"""The page of a comparison."""
+
+from duckdb import DuckDBPyRelation
+
+from sqlfim.discovery.comparing import Comparison
+from sqlfim.report.contents import Contents, Cover, Listing
+from sqlfim.report.pages import html_of
+
+MOST_DIFFERENCES = 50_000
+
+
+def comparison_page(comparison: Comparison, rows: DuckDBPyRelation) -> str:
+    """The page of `rows`, which are the comparison's own or some of them."""
+    listed = rows.limit(MOST_DIFFERENCES).to_arrow_table()
+    names = {
+        label: name
+        for row in listed.select(["items", "names"]).to_pylist()
+        for label, name in zip(row["items"], row["names"] or (), strict=False)
+    }
+    total = len(comparison.rows)
+    notes = [f"The page has {len(listed):,} of the {total:,} rows."] if len(listed) < total else []
+    # The summary's last line reads the first row aloud, which the page does itself.
+    groups, *method = comparison.summary.split("\n")
+    method = method[:-1] if total else method
+    differences = Listing(listed.drop_columns("names"), total, " ".join(method), [*method, *notes])
+    a, b = (
+        {"name": condition, "baskets": baskets}
+        for condition, baskets in zip(comparison.conditions, comparison.baskets, strict=True)
+    )
+    cover = Cover(
+        kind="Comparison of two groups of baskets",
+        title=comparison.dataset,
+        scope=[groups],
+        trust="The figures are exact: every row was counted in all the baskets of both groups.",
+        method=method,
+    )
+    return html_of(Contents(cover, names, comparison={"a": a, "b": b, "differences": differences}))

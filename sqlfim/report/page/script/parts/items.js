@@ -1,0 +1,31 @@
+// Items as the page shows them: each is a link to its own view.
+import { addressOf } from "address.js";
+import { data } from "data.js";
+import { html, separated } from "dom.js";
+
+/** A comparison has no view of an item, so there an item leads to the rows that hold it. */
+export function addressOfItem({ label }) {
+  return data.comparison ? addressOf("differences", { has: label }) : addressOf("item", { label });
+}
+
+/** Text of the user's own. It cannot change the direction of the text around it. */
+export function isolated(text) {
+  return html("bdi", {}, text);
+}
+
+export function itemLink(item) {
+  return html("a.item", { href: addressOfItem(item) }, isolated(item.title));
+}
+
+export function itemLinks(items) {
+  return separated(items.map(itemLink), " + ");
+}
+
+/** Items in a sentence: "a", "a and b", "a, b and c". */
+export function inWords(items) {
+  const before = (place) => (place === items.length - 1 ? " and " : ", ");
+  return items.map((item, place) => [
+    place > 0 && before(place),
+    html("strong", {}, isolated(item.title)),
+  ]);
+}
