@@ -1,6 +1,7 @@
 """Reads the baskets that recommendations are for. They are called carts, as no dataset has them."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -8,12 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow.types import is_decimal, is_dictionary, is_primitive
 
 from sqlfim.analysis.family import Family
 from sqlfim.errors import ParameterError, SqlfimError, warn
 from sqlfim.ingest.grouping import alike
-from sqlfim.ingest.labels import as_text, label, one_array
-from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.labels import as_text, is_text, label, one_array
+from sqlfim.ingest.options import DatasetOptions, ReadOptions
 from sqlfim.ingest.reading import read
 from sqlfim.store.items import Spellings
 from sqlfim.store.steps import step
@@ -43,14 +45,29 @@ def carts_of(family: Family, items: Any, baskets: Any, options: Mapping[str, Any
 
 def _read(family: Family, source: Any, options: Mapping[str, Any]) -> Carts:
     """The baskets of anything that `load` takes. Without ids, they are numbered from 1."""
-    reading = read(family.store, source, ReadOptions.of(**options))
+    # Numbers are cut into the ranges that the dataset has, as they would be for an append.
+    earlier = {"edges": family.range_edges()}
+    plan = DatasetOptions(**vars(ReadOptions.of(**options)), earlier=earlier)
+    reading = read(family.store, source, plan)
     chunks = list(reading)
     for note in reading.tally.notes():
         warn(note)
     count = sum(map(len, chunks))
     ids = alike([one_array(chunk["basket"]) for chunk in chunks if "basket" in chunk.column_names])
     entries = _entries(family, [one_array(chunk["items"]) for chunk in chunks])
-    return Carts(count, entries, pa.concat_arrays(ids) if ids else pa.array(np.arange(count) + 1))
+    if not ids:
+        return Carts(count, entries, pa.array(np.arange(count) + 1))
+    return Carts(count, entries, _as_given(pa.concat_arrays(ids), reading.id_type))
+
+
+def _as_given(ids: pa.Array, kind: pa.DataType | None) -> pa.Array:
+    """Ids are read as integers or text. They get their own type back, so that they join again."""
+    if kind is not None and is_dictionary(kind):
+        kind = kind.value_type
+    if kind is not None and (is_text(kind) or is_primitive(kind) or is_decimal(kind)):
+        with suppress(pa.ArrowException):  # as when several files differ in the type of their ids
+            return ids.cast(pa.string()).cast(kind)
+    return ids
 
 
 def _one_basket(items: Any) -> list[Any] | None:
@@ -85,7 +102,7 @@ def _entries(family: Family, chunks: list[pa.Array]) -> pa.Table:
 def _labels(family: Family, typed: pa.Array) -> pa.Array:
     """The label of each item that was typed. One that is unknown gets NULL, and a warning."""
     query = step("analysis/items_like", known=family.known_items(), typed=pa.table({"text": typed}))
-    spellings = Spellings(family.store.rows(query), family.folds_case)
+    spellings = Spellings(family.store.rows(query), family.folds_case())
     labels = {text: spellings.find(text) for text in typed.to_pylist()}
     if unknown := [text for text, found in labels.items() if found is None]:
         warn(_passed_over(family, unknown))

@@ -38,8 +38,6 @@ class Family(ABC):
     tolerance: float | None = None
     #: Counts are estimates, each over a window of its own.
     estimated = False
-    #: Labels that differ only in case are one item.
-    folds_case = False
     #: `closed` or `maximal`, if no other itemsets were kept.
     only: str | None = None
     #: The items that every itemset holds.
@@ -58,6 +56,10 @@ class Family(ABC):
         """Every item in the data, frequent or not, as (label, name)."""
 
     @abstractmethod
+    def folds_case(self) -> bool:
+        """Whether labels that differ only in case are one item."""
+
+    @abstractmethod
     def why_no_values(self) -> str | None:
         """Why the itemsets have no values, or None if they have them."""
 
@@ -65,16 +67,20 @@ class Family(ABC):
         """Each `item` with the `label` of each of its categories, if the itemsets hold such."""
         return None
 
+    def range_edges(self) -> Mapping[str, list[float]]:
+        """The edges of the ranges that each numeric column of the data was cut into."""
+        return {}
+
     def labels(self, items: Iterable[str]) -> tuple[str, ...]:
         """The labels of items that a user typed. A misspelt one must not pass for a rare one."""
-        return resolve_among(self.store, self.known_items(), items, self.folds_case)
+        return resolve_among(self.store, self.known_items(), items, self.folds_case())
 
     def in_labels(self, question: _Question) -> _Question:
         """The question, with every item that it names spelled as its label."""
         labels = {
             name: self.labels(getattr(question, name))
             for name, option in question.declared().items()
-            if option.kind is kinds.ITEMS
+            if option.kind is kinds.ITEMS and getattr(question, name)
         }
         return replace(question, **labels)
 

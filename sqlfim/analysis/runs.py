@@ -1,6 +1,6 @@
 """A run's itemsets, in the form that every analysis reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from sqlfim.analysis.family import Family
@@ -33,7 +33,6 @@ class RunFamily(Family):
         self.names = store.arrow(self._step("analysis/run_names"))
         # A recount is of all the baskets, even after a sampled run.
         self.tolerance = record.tolerance if record.has_subsets else 0.0
-        self.folds_case = self._dataset is not None and self._dataset.folds_case
 
     def stored_counts(self) -> Sql:
         return self._step("analysis/run_counts")
@@ -50,6 +49,9 @@ class RunFamily(Family):
             items=dataset.named_items if dataset else NO_NAMES,
             categories=self._categories(),
         )
+
+    def folds_case(self) -> bool:
+        return bool(self._dataset and self._dataset.folds_case)
 
     def labels(self, items: Iterable[str]) -> tuple[str, ...]:
         labels, levels = super().labels(items), self.question.level
@@ -71,6 +73,9 @@ class RunFamily(Family):
                 f"{self.record.run_id}, so items cannot be placed in them. Mine it again."
             )
         return self._categories()
+
+    def range_edges(self) -> Mapping[str, list[float]]:
+        return self._dataset.recipe.get("edges", {}) if self._dataset else {}
 
     def why_no_values(self) -> str | None:
         if self.store.value(step("analysis/has_values", counts=self.stored_counts())):

@@ -10,7 +10,7 @@ class StreamFamily(Family):
 
     def __init__(self, store: Store, name: str, estimated: bool, folds_case: bool) -> None:
         self.store, self.name = store, name
-        self.estimated, self.folds_case = estimated, folds_case
+        self.estimated, self._folds_case = estimated, folds_case
         self.tolerance = None if estimated else 0.0
         present = store.arrow(step("analysis/stream_listing", name=name))
         self.listing = compose("$present", present=present)
@@ -27,6 +27,9 @@ class StreamFamily(Family):
 
     def known_items(self) -> Sql:
         return self._step("analysis/stream_known_items")
+
+    def folds_case(self) -> bool:
+        return self._folds_case
 
     def why_no_values(self) -> str:
         return "A stream keeps none: load the baskets with --value, and mine them."

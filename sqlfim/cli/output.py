@@ -22,15 +22,23 @@ if TYPE_CHECKING:
     from sqlfim import Database
 
 
-def emit(database: "Database", rows: "DuckDBPyRelation", listing: Listing) -> None:
-    """Print the rows, or write them to the listing's `output`. A result's summary comes first."""
+def emit(
+    database: "Database",
+    rows: "DuckDBPyRelation",
+    listing: Listing,
+    for_more: str = "--limit N shows more, and --format csv all.",
+) -> None:
+    """Print the rows, or write them to the listing's `output`. A result's summary comes first.
+
+    A table that stops short says so, and what to do `for_more`.
+    """
     from sqlfim.analysis.result import Result
 
     if isinstance(rows, Result) and rows.summary():
         say(rows.summary())
     format, output, limit = listing.chosen_format(), listing.output, listing.limit
     if format == Format.table and not output:
-        _print_table(rows, TABLE_ROWS if limit is None else limit)
+        _print_table(rows, TABLE_ROWS if limit is None else limit, for_more)
         return
     rows = rows if limit is None else rows.limit(limit)
     if output:
@@ -58,7 +66,7 @@ def printing() -> Iterator[None]:
         raise StoreError(f"The output is incomplete: {reason}.") from error
 
 
-def _print_table(rows: "DuckDBPyRelation", limit: int) -> None:
+def _print_table(rows: "DuckDBPyRelation", limit: int, for_more: str) -> None:
     from sqlfim.analysis.exports import as_table
 
     first = as_table(rows, limit)
@@ -66,10 +74,7 @@ def _print_table(rows: "DuckDBPyRelation", limit: int) -> None:
     with printing():
         sys.stdout.write(first.text().encode(encoding, "backslashreplace").decode(encoding))
     if first.shown < first.total:
-        say(
-            f"Showing {first.shown:,} of {first.total:,} rows: "
-            "--limit N shows more, and --format csv all."
-        )
+        say(f"{first.footnote.removesuffix('.')}: {for_more}")
 
 
 def _print_file(path: Path) -> None:

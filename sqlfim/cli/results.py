@@ -104,8 +104,11 @@ def recommend(
             rows = results.recommend(
                 items or None, baskets=baskets, limit=listing.limit, **question, **reading
             )
-        # The limit has been applied to each basket. All that passes it for one basket is printed.
-        emit(shop, rows, replace(listing, limit=len(rows) if items and listing.limit else None))
+        # The limit was for each basket, and must not cut the whole listing too.
+        if baskets:
+            emit(shop, rows, replace(listing, limit=None), "--output or --format csv lists all.")
+        else:
+            emit(shop, rows, replace(listing, limit=len(rows)) if listing.limit else listing)
 
 
 @contextmanager

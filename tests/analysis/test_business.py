@@ -113,6 +113,17 @@ def test_tables_show_names_and_tell_namesakes_apart(run):
     assert "i0" not in singles + str(run.rules()) + str(run.recommend("i1"))
 
 
+def test_a_run_keeps_the_names_that_it_had(db):
+    db.load(LINES, name="lines", **READING)
+    run = db.mine(min_count=3)
+    before = str(run.rules(consequent="Milk")), str(run.itemsets(contains="Milk"))
+    db.annotate(pa.table({"sku": ["i0"], "title": ["Oat drink"]}), item="sku", item_name="title")
+    for _ in range(2):
+        again = db.run(run.id)
+        assert (str(again.rules(consequent="Milk")), str(again.itemsets(contains="Milk"))) == before
+        db.load([["other"]], name="lines", replace=True)
+
+
 def with_aisles(basket):
     return {*basket, *(f"aisle={AISLES[item]}" for item in basket if item in AISLES)}
 
@@ -163,3 +174,12 @@ def test_a_basket_holds_the_categories_of_its_items(shop):
     )
     with pytest.raises(sqlfim.ParameterError, match="--level item"):
         aisles.rules(consequent="Milk")
+
+
+def test_baskets_are_not_placed_in_categories_that_have_changed(db):
+    db.load(LINES, **READING)
+    run = db.mine(min_count=3, level="aisle")
+    db.annotate(pa.table({"sku": ["i0"], "aisle": ["drinks"]}), item="sku", category="aisle")
+    assert len(run.rules()) > 0
+    with pytest.raises(sqlfim.ConflictError, match=r"categories .* have changed"):
+        run.recommend("i0")

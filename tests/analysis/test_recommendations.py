@@ -1,5 +1,6 @@
 import json
 import random
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -125,11 +126,21 @@ def test_an_unseen_item_is_passed_over_with_a_warning(mined, basket):
         assert run.recommend(basket).select("item").fetchall() == [("eggs",)]
 
 
-@pytest.mark.parametrize("ids", [[7, 9], ["007", "x"]])
+@pytest.mark.parametrize(
+    "ids",
+    [["7", "9"], ["007", "x"], np.int16([7, 9]), [7.0, 9.0], [date(2024, 1, 2), date(2024, 1, 3)]],
+)
 def test_ids_keep_their_type(mined, ids):
     carts = pa.table({"cart": ids, "product": ["a", "b"]})
     found = mined("ab ab", min_count=2).recommend(baskets=carts, basket="cart", item="product")
     assert found.to_arrow_table()["basket"].equals(carts["cart"])
+
+
+def test_numbers_are_cut_into_the_ranges_of_the_dataset(db):
+    people = pa.table({"age": [20, 25, 60, 65], "drink": ["cola", "cola", "tea", "tea"]})
+    db.load(people, layout="categorical", bin="age=40")
+    offers = db.mine(min_count=2).recommend(pa.table({"age": [70, 30]}), layout="categorical")
+    assert offers.select("item").fetchall() == [("drink=tea",), ("drink=cola",)]
 
 
 def test_numpy_values_are_items_and_limits(mined):
