@@ -14,8 +14,12 @@ from sqlfim.options import flag
 from sqlfim.store.steps import Sql, compose, step
 from sqlfim.words import percent, plural
 
-#: Each is a macro in the file, of the same name.
-BOUNDS = ("confidence_low", "confidence_high", "lift_low", "lift_high")
+#: Each bound, which is a macro in the file, and the measure that it bounds.
+_BOUNDS = {
+    f"{measure}_{end}": measure
+    for measure in (Measure.confidence, Measure.lift)
+    for end in ("low", "high")
+}
 #: The measures that a table has room for, beside those that were asked about.
 _MAIN_MEASURES = ("count", "support", "confidence", "lift", "value")
 _SIDES = ("antecedent", "consequent")
@@ -68,12 +72,20 @@ def measured(family: Family, rules: pa.Table, before: str, after: str) -> DuckDB
     formulas: dict[str, str] = {measure: measure.sql for measure in Measure}
     if family.estimated:
         formulas[Measure.p_value] = "NULL::DOUBLE"
-    tolerance = "NULL" if family.tolerance is None else repr(family.tolerance)
-    for bound in BOUNDS:
-        formulas[bound] = f"sqlfim_store.{bound}(xy, x, y, n, {tolerance}::DOUBLE)"
+    for bound, measure in _BOUNDS.items():
+        formulas[bound] = _bound(bound, measure, family.tolerance)
     measures = (f"{formula} AS {name}" for name, formula in formulas.items())
     columns = [*root_names.column_names, before, *measures, after]
     return detached(family.store, rules, ", ".join(columns))
+
+
+def _bound(name: str, measure: Measure, tolerance: float | None) -> str:
+    """The macro would give the same in the first two cases, but would take its time about it."""
+    if tolerance is None:
+        return "NULL::DOUBLE"
+    if tolerance == 0:
+        return measure.sql
+    return f"sqlfim_store.{name}(xy, x, y, n, {tolerance!r}::DOUBLE)"
 
 
 def lesser_measures(*asked_about: str) -> set[str]:

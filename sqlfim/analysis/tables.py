@@ -25,6 +25,8 @@ _TWO_DECIMALS = ("value", "expected")
 _LEAST_PLAIN, _MOST_PLAIN = 0.001, 1e12
 #: An itemset that is wider than this is broken between two of its items.
 _WIDEST_ITEMSET = 60
+#: A table of the first rows has only this many entries of a list, and says how many more there are.
+_LONGEST_LIST = 30
 
 Cells = list[Any]
 
@@ -114,8 +116,13 @@ def table(
     left_out = {*hidden, *blank, *_repetitive(columns)}
     if by_name:
         left_out |= _put_names_in_place(columns)
+    longest = None if limit is None else _LONGEST_LIST
     shown = [
-        Column(printable(name), [_cell(name, cell) for cell in cells], any(map(_is_number, cells)))
+        Column(
+            printable(name),
+            [_cell(name, cell, longest) for cell in cells],
+            any(map(_is_number, cells)),
+        )
         for name, cells in zip(rows.columns, values, strict=True)
         if name not in left_out or left_out >= columns.keys()
     ]
@@ -200,12 +207,14 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
-def _cell(column: str, value: object) -> str:
+def _cell(column: str, value: object, longest_list: int | None) -> str:
     if isinstance(value, float):
         if column.startswith(_TWO_DECIMALS) and 1 <= abs(value) < _MOST_PLAIN:
             return f"{value:.2f}"
         plain = value == 0 or _LEAST_PLAIN <= abs(value) < _MOST_PLAIN
         return f"{value:.4f}" if plain else f"{value:.2e}"
     if isinstance(value, list):
-        return printable(itemset(value))
+        shown = value[:longest_list]
+        more = f" and {len(value) - len(shown):,} more" if len(shown) < len(value) else ""
+        return printable(itemset(shown)) + more
     return "" if value is None else printable(str(value))

@@ -9,8 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from sqlfim.analysis.formats import TABLE_ROWS as TABLE_ROWS
-from sqlfim.analysis.formats import Format
+from sqlfim.analysis.formats import TABLE_ROWS, Format
 from sqlfim.analysis.text import printable
 from sqlfim.cli.options import Listing
 from sqlfim.cli.terminal import say

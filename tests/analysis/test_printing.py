@@ -65,6 +65,12 @@ def test_a_long_itemset_is_broken_between_items(memory):
     assert "".join(lines).replace("  1 ", " ") == "{" + ", ".join(items) + "}"
 
 
+def test_a_printed_list_says_how_much_of_it_is_left_out(memory):
+    rows = result(memory.store, pa.table({"items": [list(range(100))]}))
+    assert str(rows).endswith("29} and 70 more")
+    assert rows.table().text().endswith("99}\n")
+
+
 def test_html_is_the_results_own_page_or_else_its_table(memory, tmp_path):
     rows = pa.table({"text": ["<i>", "b"]})
     own = result(memory.store, rows, page=lambda rows: f"{len(rows)} of my own")
