@@ -9,7 +9,7 @@ from sqlfim.analysis.formats import Format
 from sqlfim.analysis.result import Result, result
 from sqlfim.analysis.tables import TextTable, table
 from sqlfim.errors import ParameterError
-from sqlfim.kinds import choice
+from sqlfim.kinds import choice, file_path
 from sqlfim.store.faults import translated
 from sqlfim.store.steps import Sql, compose, identifier, joined
 from sqlfim.store.store import Store
@@ -42,7 +42,8 @@ def export(store: Store, rows: DuckDBPyRelation, output: File, format: str | Non
         raise ParameterError(
             f"Export a result, such as run.itemsets(), not a {type(rows).__name__}."
         )
-    format = choice(Format, format, "--format") if format else Format.of(Path(output))
+    output = file_path(output, "--output")
+    format = choice(Format, format, "--format") if format else Format.of(output)
     with replacing(store, output) as draft, translated():
         if format == Format.table:
             draft.write_text(as_table(rows).text(), "utf-8")
