@@ -8,6 +8,8 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from sqlfim.ingest import names
+from sqlfim.ingest.options import ReadOptions
+from sqlfim.ingest.tables import Source
 
 #: A share of rows means little in fewer rows than this.
 ENOUGH_ROWS = 10
@@ -92,10 +94,12 @@ class Column:
         return self.holds_numbers and any(map(_FRACTION.search, self.counts))
 
     @cached_property
-    def holds_times(self) -> bool:
-        if names.is_time(self.name):
-            return self.is_coded
+    def holds_dates(self) -> bool:
         return bool(self.values) and all(map(_DATE.match, self.counts))
+
+    @property
+    def holds_times(self) -> bool:
+        return self.holds_dates or (names.is_time(self.name) and self.is_coded)
 
     @cached_property
     def holds_flags(self) -> bool:
@@ -133,8 +137,69 @@ class Column:
         least = 0 if names.is_items(self.name) else _MARKED_AMONG_LISTS * len(self.values)
         return marked > least
 
+    @cached_property
+    def is_detail(self) -> bool:
+        """Whether it tells of the sale itself, as a row number, date, shop or total does."""
+        if self.holds_flags:  # so `date` may be the fruit
+            return False
+        if self.is_serial or (names.is_amount(self.name) and self.is_coded):
+            return True
+        is_named = self.holds_times or names.is_place(self.name) or names.is_id(self.name)
+        return is_named and not self.holds_quantities
+
+    @property
+    def may_be_order_id(self) -> bool:
+        """A table that is sorted by a class groups its rows too, but in only a few long runs."""
+        has_short_runs = self.groups_rows and len(self.counts) ** 2 >= len(self.cells)
+        return names.hints_at_id(self.name) or (has_short_runs and self.is_coded)
+
     def is_apart_from(self, others: "Sequence[Column]") -> bool:
         return all(self.counts.keys().isdisjoint(other.counts) for other in others)
+
+
+class FirstRows:
+    """A source's columns, by what the `given` options leave open."""
+
+    def __init__(self, source: Source, given: ReadOptions) -> None:
+        self.source, self.given = source, given
+        columns = {name: Column(name, cells) for name, cells in source.sample.items()}
+        self.rows = len(source.sample[source.names[0]])
+        left = [columns[name] for name in given.item_columns(source.names)]
+        #: Those left for items. One with no name and no values is a separator at each line's end.
+        self.left = [column for column in left if column.values or not column.name.isdecimal()]
+        self.left = self.left or left
+        taken = {*given.basket, *given.item, *given.ignore}
+        #: Those that could identify a basket, which a kept column may do as well.
+        self.spare = [c for c in columns.values() if c.values and c.name not in taken]
+        self.is_unnamed = not source.headed or names.are_numbered([c.name for c in self.left])
+        #: What identifies the basket if each row is one, and the rest of `left`.
+        self.row_id = [columns[name] for name in given.basket] or self._row_id()
+        self.body = without(self.left, self.row_id)
+
+    def _row_id(self) -> list[Column]:
+        """A column without repeats that is named like an id, or else stands first as ids do."""
+        if self.given.item or len(self.left) < 2:
+            return []
+        named = [column for column in self.left if names.is_id(column.name) and column.is_unique]
+        if named:
+            return [max(named, key=lambda column: names.is_basket(column.name))]
+        first, *others = self.left
+        if first.name != self.source.names[0] or not first.is_unique or first.holds_lists:
+            return []
+        if self.is_unnamed:
+            is_id = first.is_apart_from(others)
+        else:
+            is_other = first.holds_numbers or first.holds_separators or names.is_item(first.name)
+            is_label = self.rows >= ENOUGH_ROWS / 2 and not is_other
+            is_id = is_label or (
+                first.name == "1" and others[0].name != "2"
+            )  # it alone has no name
+        return [first] if is_id or first.counts_rows else []
+
+
+def without(columns: Sequence[Column], others: Sequence[Column]) -> list[Column]:
+    unwanted = set(others)
+    return [column for column in columns if column not in unwanted]
 
 
 def count_up(cells: Sequence[str]) -> bool:

@@ -282,9 +282,10 @@ class _Delimited:
 
 
 def _pads_a_quote(block: bytes, separator: str) -> bool:
-    # Python is slow to search for bytes as common as these, so NumPy looks first.
-    codes = np.frombuffer(block, np.uint8)
-    if not ((codes[:-1] == ord(" ")) & (codes[1:] == ord('"'))).any():
+    """Whether a space stands before an opening quote, which Arrow would take for plain text."""
+    # Python is slow to search for bytes as common as these, so NumPy looks first, a pair at a time.
+    pairs = (np.frombuffer(block, "<u2", (len(block) - at) // 2, at) for at in (0, 1))
+    if not any(int.from_bytes(b' "', "little") in each for each in pairs):
         return False
     return f'{separator} "'.encode() in block or block.startswith(b' "')
 

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from sqlfim.errors import InputError, NotFoundError, ParameterError
 from sqlfim.ingest import names
+from sqlfim.ingest.columns import FirstRows
 from sqlfim.ingest.options import DoubtError, ReadOptions, flags
-from sqlfim.ingest.proposals import Evidence, Proposer
+from sqlfim.ingest.proposals import LIKELY, SHAPED, proposals
 from sqlfim.ingest.signs import Trial
 from sqlfim.ingest.tables import Source
 
@@ -36,7 +37,7 @@ def plan_for(source: Source, options: ReadOptions) -> ReadOptions:
     if not source.sample[source.names[0]]:
         raise InputError(f"{source.title} holds no baskets: it has only a header.")
     cause = f"{source.title} can be read in more than one way."
-    if refuted := [trial for trial in trials if trial.proposal.evidence >= Evidence.SHAPED]:
+    if refuted := [trial for trial in trials if trial.proposal.evidence >= SHAPED]:
         first = refuted[0]
         if first.signs:
             cause += f" With {flags(_offer(first).options)}, {first.signs[0]}."
@@ -98,17 +99,12 @@ def _resolved(source: Source, options: ReadOptions) -> ReadOptions:
 def _trials(source: Source, given: ReadOptions) -> list[Trial]:
     if not given.item_columns(source.names):
         return []
-    proposer = Proposer(source, given)
-    trials = []
-    for proposal in proposer.proposals():
-        chosen = proposer.options(proposal)
-        chosen["ignore"] = (*given.ignore, *chosen.get("ignore", ()))
-        trials.append(Trial(proposer, proposal, replace(given, **chosen)))
-    return trials
+    table = FirstRows(source, given)
+    return [Trial(table, proposal) for proposal in proposals(table)]
 
 
 def _winner(trials: list[Trial]) -> Trial | None:
-    evident = [t for t in trials if t.proposal.evidence >= Evidence.SHAPED and not t.signs]
+    evident = [t for t in trials if t.proposal.evidence >= SHAPED and not t.signs]
     if evident and all(rival.baskets == evident[0].baskets for rival in evident[1:]):
         return evident[0]
     return None
@@ -120,15 +116,15 @@ def _offers(trials: list[Trial]) -> list[_Offer]:
     working.sort(key=_standing, reverse=True)
     chosen = working[:MOST_OFFERS]
     # The reading that a sign has spoken against may still be the right one.
-    chosen += [t for t in working[MOST_OFFERS:] if t.proposal.evidence >= Evidence.SHAPED][:1]
+    chosen += [t for t in working[MOST_OFFERS:] if t.proposal.evidence >= SHAPED][:1]
     return [_offer(trial) for trial in chosen]
 
 
 def _standing(trial: Trial) -> tuple[int, bool]:
     """Each sign costs a step of evidence, and after one no evidence is more than likely."""
     evidence = trial.proposal.evidence
-    steps = min(evidence, Evidence.LIKELY) - len(trial.signs) if trial.signs else evidence
-    return steps, evidence == Evidence.LIKELY
+    steps = min(evidence, LIKELY) - len(trial.signs) if trial.signs else evidence
+    return steps, evidence == LIKELY
 
 
 def _working(trials: list[Trial]) -> Iterator[Trial]:
@@ -139,16 +135,15 @@ def _working(trials: list[Trial]) -> Iterator[Trial]:
 
 
 def _offer(trial: Trial) -> _Offer:
-    proposer, layout = trial.proposer, trial.proposal.layout
-    given, options = proposer.given, proposer.options(trial.proposal)
-    options = {n: value for n, value in options.items() if not getattr(given, n)}
-    if more := proposer.options(trial.proposal).get("ignore"):
-        options["ignore"] = (*given.ignore, *more)  # in Python it takes the given one's place
-    if layout == "long" and not ((given.basket and given.item) or trial.items[0].holds_separators):
+    options, layout = dict(trial.options), trial.proposal.layout
+    if layout == "long" and len(options) > 1 and not trial.items[0].holds_separators:
         options.pop("layout", None)  # an id and an item imply it
-    # These layouts would change their mind about the header: one expects it, and one does not.
-    header = proposer.source.found.get("header")
-    if given.header is None and (layout, header) in (("onehot", False), ("lines", True)):
+    # Naming these layouts would change the verdict on the header: one expects it, and one does not.
+    header = trial.table.source.found.get("header")
+    if trial.table.given.header is None and (layout, header) in (
+        ("onehot", False),
+        ("lines", True),
+    ):
         options["header"] = header
     alone = {n: value[0] for n, value in options.items() if type(value) is tuple and not value[1:]}
     return _Offer(options | alone, _example(trial))

@@ -1,4 +1,9 @@
-"""Reads JSON: a basket or a record on each line, or one array of them."""
+"""Reads JSON: a basket or a record on each line, or one array of them.
+
+The readers of DuckDB and Arrow infer types, and so round 2.5 after a run of integers, turn labels
+into times, or refuse a type that changes. So Python reads the first lines, Arrow reads the blocks
+that have just those types, and Python reads any others.
+"""
 
 import json
 import re

@@ -202,7 +202,8 @@ def _from_spmf(text: Text, options: ReadOptions, tally: Tally, threads: int | No
         return pa.table({**columns, REST: nested(lengths.to_numpy(), labels)})
 
     def batches(plan: ReadOptions) -> Iterator[pa.Table]:
-        return mapped(baskets, text.blocks(), threads)
+        tally.add("comment", sum(1 for line in comments.splitlines() if line.strip()))
+        return mapped(baskets, text.blocks(skip=len(comments)), threads)
 
     sample = {"items": [first.partition(b":")[0].decode().split()]}
     return Source(text.title, list(sample), batches, lambda: sample, False, layout="lines")

@@ -2,38 +2,66 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from sqlfim.ingest import names
-from sqlfim.ingest.columns import ENOUGH_ROWS, MOST_CATEGORIES, NEARLY_ALL, Column, ascend
+from sqlfim.ingest.columns import (
+    ENOUGH_ROWS,
+    MOST_CATEGORIES,
+    NEARLY_ALL,
+    Column,
+    FirstRows,
+    ascend,
+    without,
+)
 from sqlfim.ingest.layouts import items_of
 from sqlfim.ingest.options import ReadOptions
-from sqlfim.ingest.proposals import Evidence, Proposal, Proposer
+from sqlfim.ingest.proposals import LIKELY, NAMED, SHAPED, Evidence, Proposal
 from sqlfim.ingest.tally import Tally
 
-#: People do buy a thing twice, but not in more than this share of baskets or rows.
-_SOME_REPEATS = 0.1
-#: A basket id has at least this many values in rows that are enough to judge by.
-_FEWEST_IDS = 5
+#: People do buy a thing twice, but not in more than this share of rows, or of a table's items.
+_ROWS_WITH_REPEATS, _REPEATED_ITEMS = 0.1, 0.2
+#: A basket id has at least this many values, and stands among this many first columns.
+_FEWEST_IDS, _LEADING_COLUMNS = 5, 5
 #: A column's values are its own if they match each other this many times as often as the others'.
 _OWN_VALUES = 4
 
 
 @dataclass
 class Trial:
-    proposer: Proposer
+    table: FirstRows
     proposal: Proposal
-    plan: ReadOptions
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """What the given options need besides, to choose this reading."""
+        layout, basket = self.proposal.layout, self.proposal.basket
+        roles = {"basket": basket, "item": self.items}
+        if layout not in ("long", "list"):
+            roles = {"basket": basket, "ignore": without(self.table.left, basket + self.items)}
+        chosen = {
+            role: tuple(c.name for c in columns) for role, columns in roles.items() if columns
+        }
+        if "ignore" in chosen:
+            chosen["ignore"] = (*self.table.given.ignore, *chosen["ignore"])
+        chosen_now = {"layout": layout, **chosen}.items()
+        return {
+            name: value for name, value in chosen_now if value != getattr(self.table.given, name)
+        }
+
+    @property
+    def plan(self) -> ReadOptions:
+        return replace(self.table.given, **self.options)
 
     @cached_property
     def baskets(self) -> list[list[str]]:
         """What the load would make of the first rows, before repeated items are merged."""
         cells = pa.table({column.name: column.cells for column in self.items})
-        made = items_of(self.proposer.source, self.plan, Tally())(cells).to_pylist()
+        made = items_of(self.table.source, self.plan, Tally())(cells).to_pylist()
         rows = [row if isinstance(row, list) else [row] for row in made]
         rows = [[str(item).strip() for item in row if item not in (None, "")] for row in rows]
         if self.proposal.layout != "long":
@@ -68,7 +96,7 @@ class Trial:
 
     @property
     def has_enough_rows(self) -> bool:
-        return self.proposer.rows >= ENOUGH_ROWS
+        return self.table.rows >= ENOUGH_ROWS
 
     @cached_property
     def is_table(self) -> bool:
@@ -85,10 +113,11 @@ class Trial:
 
     def has_own_values(self, column: Column) -> bool:
         """Whether its cells match each other far more often than they match other columns'."""
-        elsewhere = self._everywhere - column.counts
-        within = sum(count * (count - 1) for count in column.counts.values())
-        across = sum(count * elsewhere[value] for value, count in column.counts.items())
-        return within * elsewhere.total() > _OWN_VALUES * across * len(column.values)
+        counts, everywhere = column.counts.items(), self._everywhere
+        within = sum(count * (count - 1) for _, count in counts)
+        across = sum(count * (everywhere[value] - count) for value, count in counts)
+        elsewhere = everywhere.total() - len(column.values)
+        return within * elsewhere > _OWN_VALUES * across * len(column.values)
 
     @cached_property
     def _everywhere(self) -> Counter[str]:
@@ -102,20 +131,20 @@ def _id_is_mostly_blank(trial: Trial) -> bool:
 def _one_item_a_basket(trial: Trial) -> bool:
     """The first rows of a shuffled table show no id twice either, so it takes more than that."""
     keys = [key for key in trial.keys if None not in key]
-    if trial.proposal.evidence < Evidence.SHAPED:
+    if trial.proposal.evidence < SHAPED:
         return all(len(set(basket)) <= 1 for basket in trial.baskets)
-    if not trial.has_enough_rows or len(set(keys)) < len(keys) or trial.proposer.given.basket:
+    if not trial.has_enough_rows or len(set(keys)) < len(keys) or trial.table.given.basket:
         return False
     (item, *_), (key, *_) = trial.items, trial.proposal.basket
     is_by_item = item.groups_rows or len(item.counts) == 1
-    others = (c for c in trial.proposer.spare if c not in (key, item) and not c.holds_times)
+    others = (c for c in trial.table.spare if c not in (key, item) and not c.holds_times)
     has_rival = any(c.groups_rows or (names.is_id(c.name) and not c.is_unique) for c in others)
     return has_rival and (not key.is_full or (ascend(key.values) and not is_by_item))
 
 
 def _rows_repeat_items(trial: Trial) -> bool:
     repeats = sum(len(basket) - len(set(basket)) for basket in trial.baskets)
-    return repeats > 2 * _SOME_REPEATS * sum(map(len, trial.baskets))
+    return repeats > _REPEATED_ITEMS * sum(map(len, trial.baskets))
 
 
 def _cells_repeat_items(trial: Trial) -> bool:
@@ -124,7 +153,7 @@ def _cells_repeat_items(trial: Trial) -> bool:
         return False
     filled = ([cell for cell in row if cell] for row in trial.rows)
     repeating = sum(len(set(row)) < len(row) for row in filled)
-    return repeating > max(2, _SOME_REPEATS * len(trial.rows))
+    return repeating > max(2, _ROWS_WITH_REPEATS * len(trial.rows))
 
 
 def _only_flags(trial: Trial) -> bool:
@@ -144,7 +173,7 @@ def _a_column_comes_once(trial: Trial) -> bool:
         return True
     suspects = trial.items if trial.is_table and len(others) > 1 else [first]
     once = [column for column in suspects if column.is_full and column.comes_once]
-    rest = [value for column in trial.items if column not in once for value in column.values]
+    rest = [value for column in without(trial.items, once) for value in column.values]
     return bool(once) and len(set(rest)) < len(rest) / 2
 
 
@@ -181,7 +210,7 @@ def _a_column_gathers_baskets(trial: Trial) -> bool:
     """A column has codes of its own, and under each of them another column hardly repeats."""
     if not (trial.is_table and trial.has_enough_rows):
         return False
-    for key in (*trial.proposal.basket, *trial.items[:_FEWEST_IDS]):
+    for key in (*trial.proposal.basket, *trial.items[:_LEADING_COLUMNS]):
         could_be_id = key.is_coded and not (key.comes_once or key.holds_measures)
         could_be_id &= len(key.counts) >= _FEWEST_IDS
         if could_be_id and (key.groups_rows or (not trial.is_sorted and trial.has_own_values(key))):
@@ -202,10 +231,8 @@ def _columns_share_items(trial: Trial) -> bool:
 
 
 def _mostly_empty(trial: Trial) -> bool:
-    said = ({v for v in column.counts if names.quantity(v)} for column in trial.items)
-    pairs = zip(trial.items, said, strict=True)
-    filled = {row for c, yes in pairs for row, cell in enumerate(c.cells) if cell in yes}
-    return trial.has_enough_rows and len(filled) < trial.proposer.rows / 2
+    filled = sum(any(map(names.quantity, row)) for row in trial.rows)
+    return trial.has_enough_rows and filled < len(trial.rows) / 2
 
 
 class _Sign(NamedTuple):
@@ -218,22 +245,22 @@ class _Sign(NamedTuple):
 
 
 _SIGNS = (
-    _Sign(_id_is_mostly_blank, ("long",), Evidence.NAMED, "most rows have no basket id"),
-    _Sign(_one_item_a_basket, ("long",), Evidence.NAMED, "each basket has one item"),
-    _Sign(_rows_repeat_items, ("long",), Evidence.LIKELY, "many items repeat within a basket"),
-    _Sign(_item_comes_once, ("long",), Evidence.LIKELY, "each item comes once"),
-    _Sign(_only_flags, ("lines",), Evidence.SHAPED, "the cells hold only flags"),
-    _Sign(_cells_repeat_items, ("lines",), Evidence.SHAPED, "many items repeat within a basket"),
-    _Sign(_a_column_comes_once, ("lines",), Evidence.SHAPED, "a column's items each come once"),
-    _Sign(_columns_differ_in_kind, ("lines",), Evidence.SHAPED, "codes stand beside words"),
-    _Sign(_two_columns, ("lines",), Evidence.SHAPED, "the two columns look like id and item"),
-    _Sign(_columns_have_own_values, ("lines",), Evidence.SHAPED, "a column has values of its own"),
+    _Sign(_id_is_mostly_blank, ("long",), NAMED, "most rows have no basket id"),
+    _Sign(_one_item_a_basket, ("long",), NAMED, "each basket has one item"),
+    _Sign(_rows_repeat_items, ("long",), LIKELY, "many items repeat within a basket"),
+    _Sign(_item_comes_once, ("long",), LIKELY, "each item comes once"),
+    _Sign(_only_flags, ("lines",), SHAPED, "the cells hold only flags"),
+    _Sign(_cells_repeat_items, ("lines",), SHAPED, "many items repeat within a basket"),
+    _Sign(_a_column_comes_once, ("lines",), SHAPED, "a column's items each come once"),
+    _Sign(_columns_differ_in_kind, ("lines",), SHAPED, "codes stand beside words"),
+    _Sign(_two_columns, ("lines",), SHAPED, "the two columns look like id and item"),
+    _Sign(_columns_have_own_values, ("lines",), SHAPED, "a column has values of its own"),
     _Sign(
         _a_column_gathers_baskets,
         ("lines", "categorical"),
-        Evidence.SHAPED,
+        SHAPED,
         "a column looks like a basket id",
     ),
-    _Sign(_columns_share_items, ("categorical",), Evidence.SHAPED, "the columns share their items"),
-    _Sign(_mostly_empty, ("onehot",), Evidence.SHAPED, "most baskets are empty"),
+    _Sign(_columns_share_items, ("categorical",), SHAPED, "the columns share their items"),
+    _Sign(_mostly_empty, ("onehot",), SHAPED, "most baskets are empty"),
 )

@@ -50,6 +50,16 @@ class File:
     live: bool = False
     path: Path | None = None
 
+    def content(self) -> Any:
+        """The file from its top, unpacked if it is compressed. Text is read only through this."""
+        stream = self.open()
+        if self.live:
+            return stream
+        magic = stream.read(_MAGIC_BYTES)
+        stream.seek(0)
+        codec = next((name for name, start in _CODECS.items() if start.match(magic)), None)
+        return pa.CompressedInputStream(stream, codec) if codec else stream
+
     @property
     def size(self) -> int:
         with self.open() as file:
@@ -66,6 +76,8 @@ class File:
 def files_of(source: Any, live: bool) -> list[File] | None:
     """The files that a source names, or None if it is data and names none."""
     parts = source if isinstance(source, list | tuple) and source else [source]
+    if all(isinstance(part, File) for part in parts):
+        return list(parts)
     if not all(isinstance(part, str | os.PathLike) or hasattr(part, "readline") for part in parts):
         return None
     files: dict[object, File] = {}
@@ -106,12 +118,10 @@ def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | Non
     if magic.startswith(_WORKBOOKS):
         sheet = _sheet_as_csv(file, options)
         options = replace(options, separator=",", encoding="utf-8")
-        file, magic = replace(file, open=lambda: io.BytesIO(sheet)), b""
-    codec = next((name for name, start in _CODECS.items() if start.match(magic)), None)
+        file = File(file.title, lambda: io.BytesIO(sheet))
 
     def pieces() -> Iterator[bytes]:
-        with file.open() as stream:
-            plain = pa.CompressedInputStream(stream, codec) if codec else stream
+        with file.content() as plain:
             yield from text.decoded(plain, options.encoding, file.title, file.live)
 
     content = text.Text(file.title, pieces, file.live)

@@ -19,8 +19,8 @@ FIRST_LINES_SECONDS = 0.25
 _HEAD_BYTES = 1 << 18
 #: UTF-16 that is read as UTF-8 is valid, but every other byte of its start is NUL.
 _NUL_SAMPLE = 400
-#: The last quote that matters is first looked for among this many bytes.
-_QUOTE_WINDOW = 1 << 12
+#: A line break, or the last quote that matters, is first looked for among this many bytes.
+_NEARBY_BYTES = 1 << 12
 _LINE_BREAK = re.compile(rb"[\r\n]")
 
 
@@ -28,7 +28,7 @@ def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[byte
     """A stream's text as valid UTF-8 with no byte-order mark, in pieces of any size."""
     utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     decoder = codecs.getincrementaldecoder("utf-8" if utf8 else encoding)()
-    pieces = _arriving(stream) if live else iter(lambda: stream.read(BLOCK_BYTES), b"")
+    pieces = _arriving(stream) if live else iter(lambda: _block_of(stream), b"")
     try:
         for index, piece in enumerate(pieces):
             if not (utf8 and piece.isascii() and not decoder.getstate()[0]):
@@ -44,6 +44,18 @@ def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[byte
             "Europe, windows-1251 for Cyrillic, gbk or big5 for Chinese, shift_jis for Japanese. "
             "What Excel calls Unicode is utf-16."
         ) from error
+
+
+def _block_of(stream: Any) -> bytes:
+    """Up to a line's end if the stream lets us look ahead, since then no block is copied again."""
+    size = BLOCK_BYTES
+    if stream.seekable():
+        here = stream.tell()
+        with suppress(OSError):  # a stream in memory refuses to go past its end
+            stream.seek(here + size)
+            size += stream.read(_NEARBY_BYTES).find(b"\n") + 1
+        stream.seek(here)
+    return bytes(stream.read(size))
 
 
 def _arriving(pipe: Any) -> Iterator[bytes]:
@@ -128,7 +140,7 @@ def _record_end(data: bytes, separator: str | None) -> int:
 def _may_be_in_quotes(data: bytes, end: int, separator: str) -> bool:
     """Inside a quoted field, the last quote that is not doubled stands at the start of a field."""
     after = data.rfind(b'"', 0, end) + 1
-    for start in (max(after - _QUOTE_WINDOW, 0), 0):
+    for start in (max(after - _NEARBY_BYTES, 0), 0):
         before, quote, _ = data[start:after].replace(b'""', b"").rpartition(b'"')
         if quote:
             padding = b"" if separator == " " else b" "

@@ -154,7 +154,7 @@ def test_a_quoted_line_break_may_meet_the_edge_of_a_block(monkeypatch, odd):
     records = [f"1,{odd}\n", '2,"two ""\nlines"\n', '3, "three\n,\nlines"\n', '4,6" tea\n']
     data = "".join(records).encode()
     edges = set(np.cumsum([len(record) for record in records]))
-    monkeypatch.setattr(text, "_QUOTE_WINDOW", 4)
+    monkeypatch.setattr(text, "_NEARBY_BYTES", 4)
     for cut in range(1, len(data)):
         blocks = list(text.Text("", lambda: iter([data[:cut], data[cut:]]), True).blocks(","))  # noqa: B023
         assert b"".join(blocks) == data
