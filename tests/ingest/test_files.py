@@ -170,7 +170,7 @@ def test_dates_are_not_items_for_want_of_another_column(load):
 def test_a_row_of_units_and_labels_that_look_alike(load):
     assert load(ONEHOT.replace("\n", "\n,-,-,-\n", 1)) == BASKETS
     assert load.last.tally["no_id"] == 1
-    load([["green tea", "green\xa0tea"]])
+    load([["fig", "\ufb01g"]])
     assert load.last.tally["alike"] == 1
 
 
