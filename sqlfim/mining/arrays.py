@@ -32,6 +32,16 @@ def sum_by(values: NDArray[Number], groups: Ints, size: int) -> NDArray[Number]:
     return sums
 
 
+def order_by(*keys: Ints) -> Ints:
+    """The places in the order of the first key, then of the second, and so on. None is under 0."""
+    return np.lexsort([shortest(key) for key in reversed(keys)])
+
+
+def shortest(values: Ints) -> Ints:
+    """Numbers from 0 up, in their shortest type. NumPy sorts those of 16 bits by counting them."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
 def slices(costs: Ints, budget: int) -> Iterator[slice]:
     """Consecutive slices whose costs each come to about `budget`."""
     budgets_spent = (np.cumsum(costs) - costs) // budget

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.arrays import sum_by
+from sqlfim.mining.arrays import shortest, sum_by
 from sqlfim.mining.index import mapping
 from sqlfim.mining.levels import Level
 from sqlfim.packing import Flags, Ints, Words, bits, flat
@@ -94,7 +94,7 @@ class Blocks:
         tails, tail_ends = self._numbered_tails(prefix, rows["tail"])
         tail_sizes = np.diff(tail_ends, prepend=0)
         sizes = np.where(tail_sizes >= self._least_tail, np.bitwise_count(heads) + tail_sizes, 0)
-        sizes = sizes.astype(np.min_scalar_type(sizes.max(initial=0)))  # short types sort quickest
+        sizes = shortest(sizes)
         without_a_pair = np.count_nonzero(sizes < 2)
         waiting = sizes.argsort(kind="stable")[without_a_pair:][::-1]
         blocks = []

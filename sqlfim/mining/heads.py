@@ -63,6 +63,18 @@ class HeadKernel(Kernel):
             extensions = level.extensions(child, sibling, count)
             yield extensions, HeadRows(level.count[places], table, holders)
 
+    def count_with_all_earlier(self, floor: int) -> Ints:
+        level, places = self.level, np.flatnonzero(self._earlier)
+        masks = {
+            "prefix": level.prefix[places].astype(np.int32),
+            "place": places,
+            "mask": self._earlier[places] | bits(level.slot[places]),
+        }
+        counted = self.store.arrow(
+            step("mining/count_masks", heads=self.rows.table, masks=pa.table(masks), floor=floor)
+        )
+        return sum_by(counted["count"].to_numpy(), counted["place"].to_numpy(), len(level))
+
 
 def count_heads(store: Store, heads: Sql, used: int, floor: int) -> pa.Table:
     """(prefix, slot, count, rows) for weighted heads, which have only the `used` bits."""

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+import numpy as np
+
 from sqlfim.mining.levels import Extensions, Level
 from sqlfim.packing import Ints
 from sqlfim.store.steps import Sql
@@ -39,3 +41,10 @@ class Kernel(ABC):
 
         Extensions with a count under `floor` are left out. The rows last for the block.
         """
+
+    def count_with_all_earlier(self, floor: int) -> Ints:
+        """For each itemset, its count together with all of its earlier siblings at once.
+
+        It is 0 where that is under `floor`, and in a kernel that has no cheap way to tell.
+        """
+        return np.zeros(len(self.level), np.int64)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sqlfim.mining.arrays import group_starts, sum_before
+from sqlfim.mining.arrays import group_starts, order_by, sum_before
 from sqlfim.mining.keys import keys_of, scatter
 from sqlfim.packing import Flags, Ints
 
@@ -32,7 +32,7 @@ class Extensions:
 
     def sibling_order(self) -> Ints:
         """The places by prefix, and then by falling count, so that rare items have few rows."""
-        return np.lexsort((self.slot, -self.count, self.prefix))
+        return order_by(self.prefix, self.count.max(initial=0) - self.count, self.slot)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Level:
 
     def by_slot(self) -> "Level":
         """The same itemsets, with siblings in the order of their slots."""
-        return self.take(np.lexsort((self.slot, self.prefix)))
+        return self.take(order_by(self.prefix, self.slot))
 
     def reslotted(self) -> "Level":
         """The same itemsets, for new rows in which each prefix's siblings take the slots from 0."""

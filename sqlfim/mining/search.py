@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqlfim.mining.apart import Apart
+from sqlfim.mining.kernel import Kernel
 from sqlfim.mining.levels import Extensions, Level
 from sqlfim.mining.tree import Tree
 from sqlfim.packing import Flags, Ints
@@ -31,8 +32,10 @@ class Scope:
     #: Smaller itemsets that reach that threshold are listed too, so no subset is missing.
     top_k: int | None = None
     min_size: int = 1
-    #: Give, in place of all, a few that include every closed itemset.
+    #: Give, in place of all, a few that include every closed itemset; or, if `maximal` as well,
+    #: fewer still that include every maximal one. Neither goes with a `max_size`.
     condensed: bool = False
+    maximal: bool = False
     max_itemsets: int = MAX_ITEMSETS
 
 
@@ -74,6 +77,9 @@ class Search(ABC):
 
     def worth_extending(self, level: Level) -> Flags:
         return np.full(len(level), level.size < self.max_size)
+
+    def look_ahead(self, kernel: Kernel) -> None:  # noqa: B027
+        """A chance to settle some of a kernel's itemsets, so that they need no extending."""
 
     @abstractmethod
     def _wanted(self, prefixes: Level, found: Extensions) -> Flags:

@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.arrays import Column
+from sqlfim.mining.arrays import Column, order_by
 from sqlfim.packing import Flags, Floats, Ints, nested
 
 NO_NODE = -1
@@ -45,6 +45,11 @@ class Tree:
         """Give some nodes so many of their siblings as perfect extensions, from the last back."""
         self._perfect.values[nodes] = last_perfect
         self._chain_length.values[nodes] += perfect_siblings
+
+    def childless(self) -> Flags:
+        childless = np.ones(len(self), bool)
+        childless[self._parent.values[self._parent.values != NO_NODE]] = False
+        return childless
 
     def reaching(self, min_counts: Ints) -> Flags:
         """Whether each node has the count that its root asks for."""
@@ -83,10 +88,8 @@ class Tree:
     def listed(self, nodes: Ints) -> pa.Table:
         """The nodes' own itemsets as (root, codes, count), by size, with rising codes."""
         sizes = self._size.values.take(nodes)
-        by_size = np.bincount(sizes)
-        short_type = np.min_scalar_type(len(by_size))  # which NumPy sorts by counting
-        nodes = nodes.take(sizes.astype(short_type).argsort(kind="stable"))
-        groups = enumerate(np.split(nodes, np.cumsum(by_size)))
+        nodes = nodes.take(order_by(sizes))
+        groups = enumerate(np.split(nodes, np.cumsum(np.bincount(sizes))))
         lists = [self._codes(group, size) for size, group in groups if len(group)]
         return pa.table(
             {

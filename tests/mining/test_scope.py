@@ -89,10 +89,15 @@ def test_constraints_agree_with_brute_force(memory, seed):
 
 
 @pytest.mark.parametrize("only", Only)
-@pytest.mark.parametrize("seed", range(5))
-def test_closed_and_maximal_among_the_itemsets_that_keep_pairs_apart(memory, seed, only):
-    roots, _, apart = shop(random.Random(seed))
-    scope = Scope(apart=apart, condensed=True)
+@pytest.mark.parametrize("seed", range(9))
+def test_closed_and_maximal_agree_with_brute_force(memory, seed, only):
+    roots, codes, apart = shop(random.Random(seed))
+    scope = Scope(
+        apart=apart if seed % 3 == 0 else (),
+        included=(codes[-1],) if seed % 4 == 0 else (),
+        condensed=True,
+        maximal=only == Only.maximal,
+    )
     mined = mine(memory.store, packed(roots), list(map(len, roots)), 2, scope).complete()
     condensed = condense(memory.store, mined, only)
     for root, baskets in enumerate(roots):
@@ -131,3 +136,31 @@ def test_the_border_keeps_pairs_apart(memory, seed):
             if len(items) == 1 or all(items - {item} in family for item in items)
         }
         assert members_and_border.items() <= of_root(counted, root).items() <= every.items()
+
+
+def test_looking_ahead_finds_a_maximal_itemset_without_its_subsets(memory):
+    """Each of the 2^40 subsets is closed."""
+    everything = set(range(40))
+    baskets = [everything, everything] + [everything - {code} for code in everything]
+    scope = Scope(condensed=True, maximal=True, max_itemsets=100)
+    mined = mine(memory.store, packed([baskets]), len(baskets), 2, scope).complete()
+    assert of_root(mined, 0) == {frozenset(everything): 2}
+
+
+def test_too_many_short_itemsets_are_refused_before_longer_ones_are_counted(memory, monkeypatch):
+    rng = random.Random(0)
+    baskets = [set(rng.sample(range(30), 15)) for _ in range(400)]
+    steps = []
+    monkeypatch.setattr("sqlfim.mining.planner.ROWS_PER_SLICE", 20_000)
+    monkeypatch.setattr(memory.store, "trace", lambda traced: steps.append(traced.step))
+    mined = mine(memory.store, packed([baskets]), 400, 30, Scope(max_itemsets=4000))
+    assert mined.skipped.all()
+    assert steps.count("mining/project_heads") <= 5
+
+
+def test_items_that_only_seem_to_make_too_many_itemsets_are_mined_to_the_end(memory):
+    """Independent items as common as these would make 120 frequent triples."""
+    baskets = [set(range(5))] * 8 + [set(range(5, 10))] * 8
+    scope = Scope(max_itemsets=100)
+    mined = mine(memory.store, packed([baskets]), 16, 2, scope).complete()
+    assert of_root(mined, 0) == expected(baskets, 2, scope)

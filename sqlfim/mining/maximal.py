@@ -1,0 +1,58 @@
+"""The search for a few itemsets that include every maximal one."""
+
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.mining.arrays import Column
+from sqlfim.mining.frequent import Frequent
+from sqlfim.mining.kernel import Kernel
+from sqlfim.mining.levels import Level
+from sqlfim.mining.search import Scope
+from sqlfim.packing import Flags, Ints
+from sqlfim.store.store import Store
+
+
+class Maximal(Frequent):
+    """Looks ahead, as Max-Miner does (Bayardo, 1998).
+
+    If a prefix is frequent with its first few extensions all together, then all that lies below
+    those is a subset of that one itemset. It is recorded, and they are settled without a search.
+    """
+
+    def __init__(self, store: Store, min_counts: Ints, scope: Scope) -> None:
+        super().__init__(store, min_counts, scope)
+        #: For each node of the tree: 1 if it has been settled.
+        self._settled = Column(np.uint8)
+
+    def worth_extending(self, level: Level) -> Flags:
+        return super().worth_extending(level) & (self._marks().take(level.node) == 0)
+
+    def look_ahead(self, kernel: Kernel) -> None:
+        if self.apart:  # siblings may then be frequent together, and still no itemset
+            return
+        level, counts = kernel.level, kernel.count_with_all_earlier(self.floor)
+        together = counts >= self.min_counts.take(level.root)
+        # The count is 0 for a prefix's first sibling, so no run goes on into the next prefix.
+        next_too = np.append(together[1:], False)
+        self._marks()[level.node[together | next_too]] = 1
+        last = np.flatnonzero(together & ~next_too)
+        self._record_runs(level, last, counts[last])
+
+    def listed(self) -> pa.Table:
+        tree = self.tree
+        leaves = tree.reaching(self.min_counts) & tree.childless() & (self._marks() == 0)
+        return tree.listed(tree.with_whole_chains(np.flatnonzero(leaves), self.max_size))
+
+    def _record_runs(self, level: Level, last: Ints, counts: Ints) -> None:
+        """Add to the itemsets at the `last` places each of their earlier siblings in turn.
+
+        The nodes on the way get the count of the whole. They have children, so none is listed.
+        """
+        nodes, place = level.node[last], last
+        while len(going_on := np.flatnonzero(level.rank[place] > 0)):
+            place, counts = place[going_on] - 1, counts[going_on]
+            nodes = self.tree.add(nodes[going_on], level.item[place], counts)
+
+    def _marks(self) -> Ints:
+        self._settled.extend(np.zeros(len(self.tree) - len(self._settled.values)))
+        return self._settled.values
