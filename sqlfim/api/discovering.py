@@ -54,9 +54,16 @@ class Discovering:
         """The itemsets that differ between the baskets that pass `a` and those that pass `b`.
 
         Both are SQL conditions on the kept columns. Without `b`, the second group is the baskets
-        for which `a` is false. The options are those of `sqlfim compare`.
+        for which `a` is false. The options are those of `sqlfim compare`, and `export` to a
+        file that ends in `.html` writes the result as a page to explore.
         """
         question = CompareQuestion.among(locals())
         a, b = text(a, "A"), None if b is None else text(b, "B")
         comparison = compare(self.store, Dataset.named(self.store, dataset), a, b, question)
-        return result(self.store, comparison.rows, comparison.summary, limit=limit)
+
+        def page(rows: Result) -> str:
+            from sqlfim.report.comparisons import comparison_page  # only this needs Jinja
+
+            return comparison_page(comparison, rows)
+
+        return result(self.store, comparison.rows, comparison.summary, limit=limit, page=page)

@@ -58,7 +58,13 @@ class Comparison:
     #: (items, count_a, count_b, support_a, support_b, difference, ratio, share_a, p_value, value_a,
     #: value_b, names)
     rows: pa.Table
-    summary: str
+    #: Who is in the groups, and what is listed.
+    overview: str
+
+    @property
+    def summary(self) -> str:
+        """The overview, and what the first row means."""
+        return "\n".join([self.overview, *map(_first_row, self.rows.slice(0, 1).to_pylist())])
 
 
 def compare(
@@ -79,8 +85,8 @@ def compare(
         counted = _counted_in_both(store, groups, _union(store, groups, question, scope), scope)
         listed = _tested(store, groups, counted, telling_only=not question.all)
         rows = _rows(selection, groups, listed, question.sort)
-    summary = _summary(rows, groups, len(counted), dataset.baskets, question)
-    return Comparison(dataset.name, groups.conditions, groups.sizes, rows, summary)
+    overview = _overview(rows, groups, len(counted), dataset.baskets, question)
+    return Comparison(dataset.name, groups.conditions, groups.sizes, rows, overview)
 
 
 def _union(store: Store, groups: Groups, question: CompareQuestion, scope: Scope) -> pa.Array:
@@ -145,10 +151,9 @@ def _sizes(groups: Groups) -> dict[str, Sql]:
     return {"baskets_a": size_a, "baskets_b": size_b}
 
 
-def _summary(
+def _overview(
     rows: pa.Table, groups: Groups, frequent: int, baskets: int, question: CompareQuestion
 ) -> str:
-    """Who is in the groups, what is listed, and what the first row means."""
     (a, b), (size_a, size_b) = groups.conditions, groups.sizes
     lines = [f"A is {a}: {plural(size_a, 'basket')}. B is {b}: {plural(size_b, 'basket')}."]
     if neither := baskets - size_a - size_b + groups.shared:
@@ -159,12 +164,12 @@ def _summary(
     elif question.all:
         lines.append(f"Listing the {plural(frequent, 'itemset')} in at least {support}.")
     else:
+        differ = {0: "none differs", 1: "1 differs"}.get(len(rows), f"{len(rows):,} differ")
         lines.append(
-            f"Of the {plural(frequent, 'itemset')} in at least {support}, {len(rows) or 'none':} "
-            f"{'differ' if len(rows) > 1 else 'differs'} by more than chance, with every item "
-            "adding to the difference. --all lists them all."
+            f"Of the {plural(frequent, 'itemset')} in at least {support}, {differ} by more than "
+            "chance, with every item adding to the difference. --all lists them all."
         )
-    return "\n".join(lines + [_first_row(row) for row in rows.slice(0, 1).to_pylist()])
+    return "\n".join(lines)
 
 
 def _first_row(row: dict[str, Any]) -> str:

@@ -28,7 +28,15 @@ class Findings:
 
     #: (rank, items, pair, count, expected, lift, p_value, value, names, pair_names)
     rows: pa.Table
-    summary: str
+    #: How many there are, and which pairs were too rare to look at, if any were.
+    headline: str
+    left_out: str
+
+    @property
+    def summary(self) -> str:
+        """Both of those, and between them what the first row means."""
+        first_row = map(_first_row, self.rows.slice(0, 1).to_pylist())
+        return "\n".join([self.headline, *first_row, self.left_out]).rstrip()
 
 
 def findings(store: Store, dataset: Dataset, question: FindingsQuestion) -> Findings:
@@ -59,7 +67,8 @@ def findings_in(
             members = pa.array(found.values(), pa.list_(pa.int32()))
         worth = search.values(pairs) if selection.has_values else None
     rows = _rows(selection, members, pairs, worth)
-    return Findings(rows, _summary(rows, substitutes, int(selection.totals[root]), search))
+    headline = _headline(len(rows), substitutes, int(selection.totals[root]), search)
+    return Findings(rows, headline, _left_out(substitutes, search))
 
 
 def _refuse_link(dataset: Dataset) -> None:
@@ -104,27 +113,28 @@ def _rows(selection: Selection, members: pa.Array, pairs: Pairs, worth: Floats |
     return with_names(pa.table(columns), selection.names, "items", "pair")
 
 
-def _summary(rows: pa.Table, substitutes: bool, baskets: int, search: PairSearch) -> str:
-    """What was found, what the first row means, and what was not looked at."""
-    among = f"In {plural(baskets, 'basket')},"
-    way = "less" if substitutes else "more"
-    if not search.bands.baskets:
-        return f"{among} there is no pair to look at: none holds two items."
-    if not len(rows):
-        lines = [f"{among} no pair meets {way} often than chance and basket sizes explain."]
+def _headline(found: int, substitutes: bool, baskets: int, search: PairSearch) -> str:
+    if substitutes:
+        way, one, many = "less", "pair of substitutes", "pairs of substitutes"
     else:
-        kind = "pair of substitutes" if substitutes else "family of items that go together"
-        kinds = "pairs of substitutes" if substitutes else "families of items that go together"
-        found = f"is 1 {kind}" if len(rows) == 1 else f"are {len(rows):,} {kinds}"
-        lines = [f"{among} there {found}.", _first_row(rows.slice(0, 1).to_pylist()[0])]
-    if search.floor > LOWEST_FLOOR:
-        left_out = (
-            f"that chance would put in under {search.least_expected:,.0f} baskets"
-            if substitutes
-            else f"in under {search.floor:,} baskets"
-        )
-        lines.append(f"Pairs {left_out} were not looked at: a lower --min-count takes more in.")
-    return "\n".join(lines)
+        way, one, many = "more", "family of related items", "families of related items"
+    if not search.bands.baskets:
+        outcome = "there is no pair to look at: none holds two items"
+    elif not found:
+        outcome = f"no pair meets {way} often than chance and basket sizes explain"
+    else:
+        outcome = f"there is 1 {one}" if found == 1 else f"there are {found:,} {many}"
+    return f"In {plural(baskets, 'basket')}, {outcome}."
+
+
+def _left_out(substitutes: bool, search: PairSearch) -> str:
+    if search.floor <= LOWEST_FLOOR:
+        return ""
+    if substitutes:
+        rare = f"that chance would put in under {search.least_expected:,.0f} baskets"
+    else:
+        rare = f"in under {search.floor:,} baskets"
+    return f"Pairs {rare} were not looked at: a lower --min-count takes more in."
 
 
 def _first_row(row: dict[str, Any]) -> str:

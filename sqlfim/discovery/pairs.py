@@ -26,6 +26,9 @@ ALPHA = 0.05
 PLAIN_ALPHA = 0.01
 #: The floor on a pair's count starts here, and rises until at most this many pairs can reach it.
 LOWEST_FLOOR, MOST_PAIRS = 3, 2_000_000
+#: Among thousands of items, it also rises to this share of the baskets. Rarer pairs would take
+#: most of the time, and their volume is too low to rank high.
+NEGLIGIBLE_SUPPORT = 1 / 10_000
 
 
 @dataclass(frozen=True)
@@ -122,13 +125,15 @@ class PairSearch:
         return values(self.store, self.baskets, itemsets)
 
     def _affordable_floor(self) -> int:
-        """The lowest count that at most `MOST_PAIRS` can reach, by either of two bounds."""
-        by_occurrences = math.ceil(self.bands.pair_occurrences / MOST_PAIRS)
+        """A count that no more than `MOST_PAIRS` can reach, and that is quick to search for."""
         # A pair is no more frequent than its items, and this many items make about that many pairs.
         most_items = math.isqrt(2 * MOST_PAIRS)
         other_counts = np.sort(self.bands.item_counts)[:-most_items]
-        by_items = int(other_counts.max(initial=0)) + 1
-        return max(LOWEST_FLOOR, min(by_occurrences, by_items))
+        for_few_items = int(other_counts.max(initial=0)) + 1
+        for_many_items = max(
+            self.bands.pair_occurrences / MOST_PAIRS, self.bands.baskets * NEGLIGIBLE_SUPPORT
+        )
+        return max(LOWEST_FLOOR, min(for_few_items, math.ceil(for_many_items)))
 
     @cached_property
     def _frequent(self) -> tuple[Ints, Ints, Ints]:
