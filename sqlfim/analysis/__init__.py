@@ -1,1 +1,1 @@
-"""What an analyst does with itemsets: rules, condensed sets, recommendations and reports."""
+"""What an analyst does with itemsets: rules, condensed sets, recommendations and exports."""

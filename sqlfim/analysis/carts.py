@@ -17,7 +17,7 @@ from sqlfim.ingest.grouping import alike
 from sqlfim.ingest.labels import as_text, is_text, label, one_array
 from sqlfim.ingest.options import DatasetOptions, ReadOptions
 from sqlfim.ingest.reading import read
-from sqlfim.store.items import Spellings
+from sqlfim.store.items import Spellings, tidy
 from sqlfim.store.steps import step
 from sqlfim.words import plural
 
@@ -101,9 +101,11 @@ def _entries(family: Family, chunks: list[pa.Array]) -> pa.Table:
 
 def _labels(family: Family, typed: pa.Array) -> pa.Array:
     """The label of each item that was typed. One that is unknown gets NULL, and a warning."""
-    query = step("analysis/items_like", known=family.known_items(), typed=pa.table({"text": typed}))
+    texts = typed.to_pylist()
+    tidied = pa.table({"text": pa.array(map(tidy, texts), pa.string())})
+    query = step("analysis/items_like", known=family.known_items(), typed=tidied)
     spellings = Spellings(family.store.rows(query), family.folds_case())
-    labels = {text: spellings.find(text) for text in typed.to_pylist()}
+    labels = {text: spellings.find(text) for text in texts}
     if unknown := [text for text, found in labels.items() if found is None]:
         warn(_passed_over(family, unknown))
     return pa.array(labels.values(), pa.string())

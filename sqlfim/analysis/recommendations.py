@@ -58,7 +58,7 @@ def _chosen(store: Store, itemsets: Sql, offers: Sql, carts: Carts, length: int)
     A cart can match thousands of rules, and needs only a few. So a draft is made from the first
     offers of each antecedent, and then only the offers that could improve on it are read.
     """
-    known: dict[str, object] = {
+    arguments: dict[str, object] = {
         "keyed": itemsets,
         "entries": carts.entries,
         "carts": number(carts.count),
@@ -69,15 +69,15 @@ def _chosen(store: Store, itemsets: Sql, offers: Sql, carts: Carts, length: int)
         def table(query: Sql) -> Sql:
             return scratch_tables.enter_context(store.scratch(query))
 
-        known["offers"] = table(offers)
-        known["cart_items"] = table(step("analysis/cart_items", **known))
-        matches = step("analysis/cart_matches", **known)
+        arguments["offers"] = table(offers)
+        arguments["cart_items"] = table(step("analysis/cart_items", **arguments))
+        matches = step("analysis/cart_matches", **arguments)
         if length < UNLIMITED:
             matches = table(matches)
-            draft = step("analysis/best_offers", matches=matches, depth=number(length), **known)
-            matches = step("analysis/promising_matches", matches=matches, draft=draft, **known)
-        chosen = step("analysis/best_offers", matches=matches, depth=number(UNLIMITED), **known)
-        return store.arrow(step("analysis/recommendations", chosen=chosen, **known))
+            draft = step("analysis/best_offers", matches=matches, depth=number(length), **arguments)
+            matches = step("analysis/promising_matches", matches=matches, draft=draft, **arguments)
+        chosen = step("analysis/best_offers", matches=matches, depth=number(UNLIMITED), **arguments)
+        return store.arrow(step("analysis/recommendations", chosen=chosen, **arguments))
 
 
 def _rules_behind(question: RecommendQuestion) -> RuleQuestion:
@@ -93,6 +93,6 @@ def _summary(family: Family, carts: Carts, served: int, question: RecommendQuest
     unserved = f"{carts.count - served:,} of {plural(carts.count, 'basket')}"
     which = f"No rule applies to {'this basket' if carts.ids is None else unserved}"
     if question.fill:
-        return f"{which}, so best sellers stand in."
+        return f"{which}, so only best sellers are offered."
     advice = how_to_find_rules(family, question) + " " if len(carts.entries) else ""
     return f"{which}. {advice}--fill offers best sellers."

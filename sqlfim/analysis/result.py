@@ -70,6 +70,9 @@ class Result(DuckDBPyRelation):
         else:
             print(self)
 
+    def __copy__(self) -> "Result":
+        return self._like_this(self.select("*"))
+
     def __str__(self) -> str:
         first = self.table(_displays[self].printed_rows)
         lines = [*self._summary_lines(), first.text().removesuffix("\n"), first.footnote]
@@ -114,7 +117,7 @@ def result(
     limit: int | None = None,
     page: Callable[[Result], str] | None = None,
 ) -> Result:
-    """Rows for the user. A query stays lazy, unless it reads Arrow data.
+    """Rows for the user. A query stays lazy unless it reads Arrow data, and a relation is reused.
 
     A table leaves out the `hidden` columns, which the other formats keep. `limit` is the user's
     own, as it was given. `page` makes the HTML that an export to `.html` writes.

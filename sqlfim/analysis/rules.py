@@ -80,7 +80,7 @@ def measured(family: Family, rules: pa.Table, before: str, after: str) -> DuckDB
 
 
 def _bound(name: str, measure: Measure, tolerance: float | None) -> str:
-    """The macro would give the same in the first two cases, but would take its time about it."""
+    """The macro would give the same in the first two cases, only more slowly."""
     if tolerance is None:
         return "NULL::DOUBLE"
     if tolerance == 0:

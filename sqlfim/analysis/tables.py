@@ -109,10 +109,9 @@ def table(
         first = (rows if limit is None else rows.limit(limit)).select(readable).fetchall()
         values = [[row[at] for row in first] for at in range(len(rows.columns))]
         columns = dict(zip(rows.columns, values, strict=True))
-        total = len(rows) if len(first) == limit else len(first)
         blank = {name for name, cells in columns.items() if set(map(type, cells)) == {type(None)}}
-        if len(first) < total:
-            blank = always_null(rows, blank)
+        # Later rows may have what the first ones lack.
+        total, blank = surveyed(rows, blank) if len(first) == limit else (len(first), blank)
     left_out = {*hidden, *blank, *_repetitive(columns)}
     if by_name:
         left_out |= _put_names_in_place(columns)
@@ -129,14 +128,11 @@ def table(
     return TextTable(shown, len(first), total)
 
 
-def always_null(rows: DuckDBPyRelation, columns: Collection[str]) -> set[str]:
-    """Those of the columns that have no value in any row."""
-    if not columns:
-        return set()
-    (filled,) = rows.aggregate(
-        ", ".join(f"count({identifier(name).text})" for name in columns)
-    ).fetchall()
-    return {name for name, count in zip(columns, filled, strict=True) if not count}
+def surveyed(rows: DuckDBPyRelation, columns: Collection[str]) -> tuple[int, set[str]]:
+    """How many rows there are, and which of the `columns` have no value in any of them."""
+    counts = ["count(*)", *(f"count({identifier(name).text})" for name in columns)]
+    ((total, *filled),) = rows.aggregate(", ".join(counts)).fetchall()
+    return total, {name for name, count in zip(columns, filled, strict=True) if not count}
 
 
 def listed(items: list[Any]) -> str:
@@ -166,14 +162,12 @@ def _repetitive(columns: dict[str, Cells]) -> set[str]:
     """Bounds that equal what they bound, and the id of a listing's one run or stream."""
     repetitive = {
         bound
-        for name, cells in columns.items()
+        for name in {"support", "confidence", "lift"} & columns.keys()
         for bound in (f"{name}_low", f"{name}_high")
-        if columns.get(bound) == cells
+        if columns.get(bound) == columns[name]
     }
     if {"support", "count"} <= columns.keys():
-        repetitive |= {
-            name for name in ("run_id", "stream") if len(set(columns.get(name, ()))) == 1
-        }
+        repetitive |= {name for name in ("run_id", "stream") if len({*columns.get(name, ())}) < 2}
     return repetitive
 
 

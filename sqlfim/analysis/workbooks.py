@@ -10,7 +10,7 @@ from duckdb import DuckDBPyRelation
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
 
-from sqlfim.analysis.tables import always_null, listed
+from sqlfim.analysis.tables import listed, surveyed
 from sqlfim.errors import LimitError
 
 # Excel's own limits. A sheet's first row is the header.
@@ -23,13 +23,13 @@ _NARROWEST, _WIDEST, _CELLS_MEASURED = 12, 60, 100
 
 def write_workbook(rows: DuckDBPyRelation, path: Path) -> None:
     """One sheet, with a header that stays in view and filters. Empty columns are left out."""
-    total = len(rows)
+    total, empty = surveyed(rows, rows.columns)
     if total > MOST_ROWS or len(rows.columns) > MOST_COLUMNS:
         raise LimitError(
             f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns, and there are "
             f"{total:,} of {len(rows.columns):,}: give a --limit, or write .csv or .parquet."
         )
-    header, rows = _writable(rows, total)
+    header, rows = _writable(rows, empty)
     options = {
         "constant_memory": True,
         "tmpdir": path.parent,
@@ -52,9 +52,8 @@ def write_workbook(rows: DuckDBPyRelation, path: Path) -> None:
         raise error.args[0] from error  # the OSError, which says what the disk refused
 
 
-def _writable(rows: DuckDBPyRelation, total: int) -> tuple[list[str], DuckDBPyRelation]:
-    """The names and the rows of the columns that have something to write."""
-    empty = always_null(rows, set(rows.columns)) if total else set()
+def _writable(rows: DuckDBPyRelation, empty: set[str]) -> tuple[list[str], DuckDBPyRelation]:
+    """The names and the rows of the columns that have something to write, or of all if none has."""
     header, cells = [], []
     for at, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1):
         if name not in empty or empty == set(rows.columns):

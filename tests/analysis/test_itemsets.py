@@ -3,7 +3,7 @@ import random
 import pyarrow as pa
 import pytest
 from mlxtend.frequent_patterns import association_rules
-from oracle import brute_force, cli, counts, random_baskets, shared
+from oracle import brute_force, counts, random_baskets, shared
 
 import sqlfim
 from sqlfim.mining.condensed import condense
@@ -136,15 +136,15 @@ def test_mlxtend_gets_the_subsets_of_a_maximal_run(mined):
     assert len(association_rules(frame, min_threshold=0)) == 12
 
 
-def test_the_command_says_when_its_table_is_shortened(path):
+def test_the_command_says_when_its_table_is_shortened(path, sqlfim_command):
     with sqlfim.connect(path) as db:
         db.load([list("abcde")], name="baskets")
         db.mine(min_count=1)
-    done = cli("itemsets", path)
+    done = sqlfim_command("itemsets", path)
     assert done.stdout.split()[:4] == ["items", "size", "count", "support"]
     assert len(done.stdout.splitlines()) == 22
     assert "Showing 20 of 31 rows" in done.stderr
-    assert len(cli("itemsets", path, "--format", "jsonl").stdout.splitlines()) == 31
+    assert len(sqlfim_command("itemsets", path, "--format", "jsonl").stdout.splitlines()) == 31
 
 
 def test_what_is_dropped_is_refused_and_does_not_seem_empty(db):

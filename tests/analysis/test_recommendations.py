@@ -108,7 +108,9 @@ def test_fill_tops_up_with_best_sellers_and_marks_them(mined):
     assert filled.filter("item = 'c'").select("confidence, lift").distinct().fetchall() == [
         (0.4, 1)
     ]
-    assert filled.summary() == "No rule applies to 3 of 4 baskets, so best sellers stand in."
+    assert (
+        filled.summary() == "No rule applies to 3 of 4 baskets, so only best sellers are offered."
+    )
     assert "--fill" in run.recommend(carts).summary()
     assert len(mined([[n] for n in range(30)], min_count=1).recommend(0, fill=True)) == 10
 
