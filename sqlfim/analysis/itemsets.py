@@ -24,10 +24,6 @@ _FILTERS = {
 }
 
 
-def itemsets(family: Family, segment: str | None = None) -> Result:
-    return itemsets_of(family, ItemsetQuestion(segment))
-
-
 def itemsets_of(family: Family, question: ItemsetQuestion, limit: int | None = None) -> Result:
     """The filters apply last, so closed, maximal and generators refer to the whole family."""
     question = family.in_labels(question)

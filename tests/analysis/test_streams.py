@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from oracle import cli, counts, random_baskets
+from oracle import counts, random_baskets
 
 import sqlfim
 
@@ -50,15 +50,17 @@ def test_estimates_give_rules_but_no_test_of_counts(memory, window):
             ask()
 
 
-def test_an_empty_stream_has_empty_results(memory, tmp_path):
+def test_an_empty_stream_has_empty_results(memory):
     stream = memory.stream("empty", min_support=0.5)
     assert stream.itemsets().fetchall() == stream.rules().fetchall() == []
-    assert "no rule to show" in stream.report(tmp_path / "empty.html").read_text("utf-8")
+    assert stream.recommend([], fill=True).fetchall() == []
 
 
-def test_commands_read_a_stream(path):
+def test_commands_read_a_stream(path, sqlfim_command):
     with sqlfim.connect(path) as db:
         db.stream("clicks", min_support=0.5, window=10).push([["a", "b"], ["a", "b"], ["a"]])
-    done = cli("rules", path, "--stream", "clicks", "--min-confidence", 1, "--format", "json")
+    done = sqlfim_command(
+        "rules", path, "--stream", "clicks", "--min-confidence", 1, "--format", "json"
+    )
     (rule,) = json.loads(done.stdout)
     assert (rule["stream"], rule["antecedent"], rule["consequent"]) == ("clicks", ["b"], ["a"])
