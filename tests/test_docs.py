@@ -73,7 +73,13 @@ def shop(tmp_path_factory):
         ]
     (folder / "orders.csv").write_text("\n".join(rows) + "\n")
     with sqlfim.connect(folder / "shop.duckdb") as db:
-        details = {"time": "date", "keep": "country", "category": "aisle"}
+        details = {
+            "basket": "order_id",
+            "item": "product",
+            "time": "date",
+            "keep": "country",
+            "category": "aisle",
+        }
         db.load(folder / "orders.csv", value="quantity * price", **details)
     return folder
 
