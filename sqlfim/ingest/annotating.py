@@ -31,10 +31,11 @@ class Annotated:
     notes: list[str]
 
     def __repr__(self) -> str:
-        have = [f"{self.named:,} have a name"] if self.named else []
-        have += [f"{count:,} a category in {level!r}" for level, count in self.categorized.items()]
-        items = f"Of the {plural(self.dataset.items, 'item')} of {self.dataset.name!r}"
-        return "\n".join([f"{items}, {', and '.join(have)}.", *self.notes])
+        counts = {"A name": self.named} if self.named else {}
+        counts |= {f"A category in {level!r}": n for level, n in self.categorized.items()}
+        items = plural(self.dataset.items, "item")
+        lines = [f"{what}: {count:,} of {items}" for what, count in counts.items()]
+        return "\n".join([f"Annotated {self.dataset.name!r}.", *lines, *self.notes])
 
 
 def annotate(

@@ -1,7 +1,6 @@
 """Values as text: item labels, basket ids and kept columns."""
 
 import re
-import unicodedata
 from contextlib import suppress
 from decimal import Decimal
 from itertools import chain
@@ -27,7 +26,7 @@ def label(value: object) -> str | None:
         value = _plain_decimal(value)
     elif isinstance(value, bytes):
         value = _spelled_bytes(value)
-    return unicodedata.normalize("NFC", str(value).strip()) or None
+    return tidy(str(value)) or None
 
 
 def _plain_decimal(value: Decimal) -> str:
@@ -121,7 +120,6 @@ def as_integers(text: pa.Array) -> pa.Array | None:
 
 def first_bytes(text: pa.Array) -> Array:
     """The first byte of each string, or 0 if it has none."""
-    text = decoded(text)
     _, offsets, data = text.buffers()
     if not data:
         return np.zeros(len(text), np.uint8)

@@ -70,12 +70,11 @@ def tally_labels(vocabulary: Vocabulary, tally: Tally) -> None:
     tally.add("empty", vocabulary.empty_baskets)
     tally.add("repeats", vocabulary.repeats)
     tally.add("folded", len(vocabulary.folded), repr(min(vocabulary.folded, default="")))
-    labels = vocabulary.labels
+    labels = list(filter(None, vocabulary.labels))
     if broken := [label for label in labels if "\n" in label or "\r" in label]:
         tally.add("line_break", len(broken), f"{broken[0]!r:.60}")
-    for code, label in enumerate(labels):
-        if label.casefold() in _BLANKS_AS_TEXT:
-            tally.add("null_text", vocabulary.counts[code], repr(label))
+    for blank in (label for label in labels if label.casefold() in _BLANKS_AS_TEXT):
+        tally.add("null_text", vocabulary.counts[vocabulary.labels.index(blank)], repr(blank))
     _tally_twins(labels, str.casefold, "case", tally)
     _tally_twins(labels, partial(unicodedata.normalize, "NFKC"), "alike", tally)
 

@@ -1,11 +1,12 @@
 """Gives each item a code, and packs baskets of labels into heads and tails."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise, repeat
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, LimitError
 from sqlfim.ingest.labels import label, one_array, widened
@@ -17,6 +18,8 @@ MAX_BASKET_LENGTH = 100_000
 SMALL_INTEGERS = 1 << 24
 #: Entries packed at a time, so that the arrays in between stay in the processor's cache.
 PIECE = 1 << 17
+#: Arrow looks up text about this many times as fast as Python, but must hash all known text anew.
+ARROW_LEAD = 4
 
 _NO_ITEM, _UNSEEN = -1, -2
 
@@ -36,19 +39,31 @@ class Vocabulary:
         self.repeats = 0
         self.folded: set[str] = set()
         self._key = str.casefold if fold_case else str
-        self._codes = {self._key(text): code for code, text in enumerate(self.labels)}
-        for code, text in enumerate(self.labels):
-            if not text.isascii():  # a label of format 1 may still hold a no-break space
-                self._codes.setdefault(self._key(tidy(text)), code)
+        self._codes: dict[str, int] = {}
+        self._learn(dict(enumerate(self.labels)))
+        #: The code of each value as the source spelled it, before it was trimmed or folded.
         self._spellings: dict[Any, int] = {}
+        #: The same as arrays, with `_UNSEEN` after the last code.
+        self._as_arrays = pa.array([], pa.string()), np.array([_UNSEEN], np.int32)
         self._by_integer = np.empty(0, np.int32)
+        #: The last dictionary that was met, and the code of each of its values.
         self._by_index: tuple[pa.Array, Array] = (pa.nulls(0), self._by_integer)
 
+    @classmethod
+    def partial(cls, size: int, known: Mapping[int, str], fold_case: bool) -> Self:
+        """One of `size` items, which needs the labels of just those that may be met, by code."""
+        vocabulary = cls((), fold_case)
+        vocabulary.labels, vocabulary.counts = [""] * size, np.zeros(size, np.int64)
+        for code, text in known.items():
+            vocabulary.labels[code] = text
+        vocabulary._learn(known)
+        return vocabulary
+
     def items(self) -> pa.Table:
-        """(code, label, count), as `Dataset.grown` takes them."""
-        codes = np.arange(len(self.labels), dtype=np.int32)
-        labels = pa.array(self.labels, pa.string())
-        return pa.table({"code": codes, "label": labels, "count": self.counts})
+        """(code, label, count) for the items that were packed, as `Dataset.grown` takes them."""
+        codes = np.flatnonzero(self.counts).astype(np.int32)
+        labels = pa.array(map(self.labels.__getitem__, codes.tolist()), pa.string())
+        return pa.table({"code": codes, "label": labels, "count": self.counts[codes]})
 
     def spelling(self, text: str) -> str:
         """The label under which an item is known here, or else the text itself."""
@@ -94,9 +109,26 @@ class Vocabulary:
                 return self._look_up(self._by_integer, numbers, None)
         values = values.dictionary_encode()
         if not values.dictionary.equals(self._by_index[0]):
-            known = map(self._spellings.get, _listed(values.dictionary), repeat(_UNSEEN))
-            self._by_index = values.dictionary, np.fromiter(known, np.int32)
+            self._by_index = values.dictionary, self._recalled(values.dictionary)
         return self._look_up(self._by_index[1], values.indices.to_numpy(), values.dictionary)
+
+    def _learn(self, known: Mapping[int, str]) -> None:
+        self._codes = {self._key(text): code for code, text in known.items()}
+        for code, text in known.items():
+            if not text.isascii():  # a label of format 1 may still hold a no-break space
+                self._codes.setdefault(self._key(tidy(text)), code)
+
+    def _recalled(self, spellings: pa.Array) -> Array:
+        """The code of each of some distinct values, or `_UNSEEN` if it was never spelled so."""
+        if spellings.type != pa.string() or len(self._spellings) > ARROW_LEAD * len(spellings):
+            known = map(self._spellings.get, _listed(spellings), repeat(_UNSEEN))
+            return np.fromiter(known, np.int32)
+        if len(self._as_arrays[0]) < len(self._spellings):
+            texts = [text if isinstance(text, str) else None for text in self._spellings]
+            codes = np.array([*self._spellings.values(), _UNSEEN], np.int32)
+            self._as_arrays = pa.array(texts, pa.string()), codes
+        places = pc.index_in(spellings, self._as_arrays[0], skip_nulls=True)
+        return self._as_arrays[1].take(places.fill_null(-1).to_numpy())
 
     def _look_up(self, table: Array, indices: Array, dictionary: pa.Array | None) -> Array:
         """`table[indices]`, having filled in the labels that are used for the first time."""

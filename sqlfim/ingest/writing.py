@@ -10,7 +10,7 @@ import pyarrow as pa
 from sqlfim.errors import ConflictError, InputError, NotFoundError, ParameterError
 from sqlfim.ingest.details import Details
 from sqlfim.ingest.kept import KeptColumns, typed_as
-from sqlfim.ingest.labels import as_integers, one_array
+from sqlfim.ingest.labels import as_integers, as_labels, one_array
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
@@ -18,6 +18,9 @@ from sqlfim.store.datasets import Dataset
 from sqlfim.store.flow import Spool, ahead, in_row_groups, scanned
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
+
+#: An append of fewer chunks than this looks up its own labels, and does not read the dataset's.
+SMALL_APPEND_CHUNKS = 8
 
 
 def existing(store: Store, name: str, append: bool, replace: bool) -> Dataset | None:
@@ -57,10 +60,12 @@ def write(
     with store.transaction():
         old = existing(store, name, append, replace)
         old = old if append else None
-        labels = store.arrow(old.item_rows)["label"].to_pylist() if old else []
-        packer = _Packer(store, Vocabulary(labels, fold_case), old)
         with closing(ahead(chunks, store.threads)) as read:
-            batches = packer.batches(read, tally)
+            tables = map(pa.table, filter(len, read))
+            start = list(islice(tables, SMALL_APPEND_CHUNKS if old else 0))
+            vocabulary = _vocabulary(store, old, start, fold_case)
+            packer = _Packer(store, vocabulary, old)
+            batches = packer.batches(chain(start, tables), tally)
             first = next(batches, None)
             if first is None:
                 return _nothing_added(old, tally)
@@ -72,7 +77,6 @@ def write(
         pa.default_memory_pool().release_unused()  # or it would add to the next run's peak
         if old and not ids_repeat:
             refuse_known_ids(store, old)
-        vocabulary = packer.vocabulary
         tally_labels(vocabulary, tally)
         dataset = dataset.grown(
             store,
@@ -97,6 +101,28 @@ def refuse_known_ids(store: Store, old: Dataset) -> None:
             f"{old.name!r} already has the basket {known[0][0]!r}, so nothing was added. "
             "If these are other baskets under the same ids, use --ids-repeat."
         )
+
+
+def _vocabulary(
+    store: Store, old: Dataset | None, start: list[pa.Table], fold_case: bool
+) -> Vocabulary:
+    """The items so far. If the chunks at the `start` are all, only those that they may hold."""
+    if old is None:
+        return Vocabulary((), fold_case)
+    if len(start) == SMALL_APPEND_CHUNKS:
+        return Vocabulary(store.arrow(old.item_rows)["label"].to_pylist(), fold_case)
+    entries = (one_array(chunk["items"]).flatten() for chunk in start)
+    # An entry that is itself a list is refused later, as it is packed.
+    met = (
+        as_labels(each.unique()).drop_null()
+        for each in entries
+        if not pa.types.is_nested(each.type)
+    )
+    folded = {text.casefold() for labels in met for text in labels.to_pylist()}
+    texts = pa.table({"text": pa.array(folded, pa.string())})
+    known = store.rows(step("ingest/items_like", dataset_id=old.dataset_id, texts=texts))
+    size = store.value(step("ingest/count_codes", dataset_id=old.dataset_id))
+    return Vocabulary.partial(size, dict(known), fold_case)
 
 
 def _nothing_added(old: Dataset | None, tally: Tally) -> Loaded:
@@ -130,10 +156,10 @@ class _Packer:
         self.kept_types: dict[str, str] = {}
 
     def batches(
-        self, chunks: Iterable[pa.Table | pa.RecordBatch], tally: Tally
+        self, chunks: Iterable[pa.Table], tally: Tally
     ) -> Generator[pa.RecordBatch, None, None]:
         """The rows. With kept columns, they all wait, since the last value may change a type."""
-        packed = map(self._packed, map(pa.table, filter(len, chunks)))
+        packed = map(self._packed, chunks)
         start = list(islice(packed, 1))
         if not start or "kept" not in start[0].schema.names:
             yield from chain(start, packed)

@@ -92,7 +92,7 @@ def test_the_commands(path, tmp_path):
     (products := tmp_path / "p.csv").write_text("Price list\n\ncode;label\na;Ale\n")
     assert run("load", orders, "--keep", "shop").stderr.count("'NULL', which may stand") == 1
     annotated = run("annotate", products, "--item", "code", "--item-name", "label")
-    assert "1 have a name" in annotated.stderr
+    assert "A name: 1 of 2 items" in annotated.stderr
     assert "Forgot 1 basket." in run("forget", "--where", "shop = 'x'").stderr
     assert run("baskets", "--contains", "ale").stdout.splitlines()[2].split() == ["2", "{Ale}", "y"]
 

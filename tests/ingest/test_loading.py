@@ -9,7 +9,7 @@ from oracle import cli
 
 import sqlfim
 from sqlfim import ConflictError, InputError, NotFoundError
-from sqlfim.ingest import DoubtError
+from sqlfim.ingest import DoubtError, writing
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.reading import read
 
@@ -132,3 +132,42 @@ def test_an_append_starts_only_the_first_dataset(db):
     with pytest.raises(NotFoundError, match="Did you mean 'orders'"):
         db.load([["b"]], name="ordrs", append=True)
     assert db.sql("SELECT name, baskets FROM sqlfim.datasets").fetchall() == [("orders", 1)]
+
+
+def test_a_no_break_space_is_a_space(db):
+    db.load([["green tea"], ["green\u00a0tea"], ["green\u202ftea"]])
+    assert db.sql("SELECT item, count FROM sqlfim.items").fetchall() == [("green tea", 3)]
+    # Format 1 stored such a space as it came. Either spelling must still find that item.
+    db.sql("UPDATE sqlfim_store.items SET label = 'green\u00a0tea'")
+    assert db.load([["green tea"], ["green\u00a0tea"]], append=True).items == 1
+    assert len(db.baskets(contains="green tea")) == 5
+
+
+@pytest.mark.parametrize("most_chunks", [1, 8])
+def test_an_append_finds_old_labels_however_it_looks_them_up(db, monkeypatch, most_chunks):
+    monkeypatch.setattr(writing, "SMALL_APPEND_CHUNKS", most_chunks)
+    db.load([["Tea", "STRASSE", "Éclair", *map(str, range(100))]], fold_case=True)
+    loaded = db.load([["tea", "straße", "éCLAIR", 99.0, "new"]], append=True)
+    assert (loaded.items, stored(db)[1][1]) == (104, ["99", "STRASSE", "Tea", "new", "Éclair"])
+    assert db.sql("SELECT count(*) FROM sqlfim.items WHERE count = 2").fetchall() == [(4,)]
+
+
+def test_an_id_is_known_as_a_number_or_as_text(db):
+    def orders(*ids):
+        return [{"order": key, "item": "a"} for key in ids]
+
+    db.load(orders("7", "8"), "shop")
+    db.load(orders("007", "9", "8.0"), append=True)
+    for again in (orders("9"), orders("x", "8")):
+        with pytest.raises(ConflictError, match="already has the basket"):
+            db.load(again, append=True)
+
+
+def test_python_is_warned_of_what_the_summary_points_out(db):
+    with pytest.warns(sqlfim.DataWarning) as caught:
+        db.load([["Tea", "NULL"], ["tea", "NULL"]])
+    assert [str(each.message)[:29] for each in caught] == [
+        "Baskets with the item 'NULL',",
+        "Labels that differ from anoth",
+    ]
+    assert caught[0].filename == __file__
