@@ -20,7 +20,7 @@ from harness import heading, isolated, row, timed
 
 warnings.filterwarnings("ignore", "Repeated items")
 
-NIGHTS, WINDOW_DAYS = 45, 30
+NIGHTS, WINDOW_DAYS = 60, 30
 ORDERS = {"basket": "order_id", "item": "product"}
 LOADS = {
     "two columns": ORDERS,

@@ -5,8 +5,9 @@ or dates, unless the expression works only on its text, as `invoice LIKE 'C%'` d
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, combinations, islice
 
 import duckdb
 import pyarrow as pa
@@ -22,6 +23,7 @@ from sqlfim.ingest.cells import (
     have_leading_zeros,
 )
 from sqlfim.ingest.labels import as_text, decoded, is_text, one_array, value_type, widened
+from sqlfim.ingest.tables import Source
 from sqlfim.ingest.times import TimeColumns
 from sqlfim.store.expressions import columns_used, heeds_zones, parsed
 from sqlfim.store.faults import translated
@@ -30,24 +32,45 @@ from sqlfim.store.steps import step
 
 #: Two names on either side of `<` or `>`, as DuckDB prints them.
 _ORDERED = re.compile(r'\(("[^"]+"|\w+) [<>]=? ("[^"]+"|\w+)\)')
-#: A row that is at fault is shown by this many of its cells.
-_SHOWN_CELLS = 6
+#: A message shows this many of a faulty row's cells, and this many of the columns' names.
+_SHOWN_CELLS, _SHOWN_NAMES = 6, 30
+#: This many ways to type the columns cover every way for eight of them.
+_MOST_TRIES = 256
 
 _Columns = dict[str, pa.Array]
 
 
+class Formulas:
+    """Makes the formulas of one reading, which share a connection and the formats of dates."""
+
+    def __init__(self, times: TimeColumns) -> None:
+        self._times = times
+
+    def on(self, source: Source, text: str | None, flag: str) -> "Formula | None":
+        return Formula(text, flag, source, self._times, self._engine) if text else None
+
+    @cached_property
+    def _engine(self) -> duckdb.DuckDBPyConnection:
+        """A connection of their own, since the store's is busy inserting what they read."""
+        engine = duckdb.connect(config={"threads": 1})
+        pin(engine)
+        return engine
+
+
 class Formula:
-    """One expression on the rows of one source, whose columns are `names`."""
+    """One expression on the rows of one source."""
 
     def __init__(
-        self, text: str, flag: str, title: str, names: Sequence[str], times: TimeColumns
+        self,
+        text: str,
+        flag: str,
+        source: Source,
+        times: TimeColumns,
+        engine: duckdb.DuckDBPyConnection,
     ) -> None:
-        self._flag, self._title, self._names, self._times = flag, title, names, times
-        self._expression = parsed(text, names, flag)
-        self._used = columns_used([self._expression], names)
-        # A connection of its own, since the store's is busy inserting what this reads.
-        self._engine = duckdb.connect(config={"threads": 1})
-        pin(self._engine)
+        self._flag, self._source, self._times, self._engine = flag, source, times, engine
+        self._expression = parsed(text, source.names, flag)
+        self._used = columns_used([self._expression], source.names)
 
     def holds(self, rows: pa.Table, row_numbers: pa.Array) -> pa.Array:
         """Whether each row passes. `row_numbers` say where the rows stand in the source."""
@@ -70,28 +93,38 @@ class Formula:
         return pc.if_else(pc.is_nan(amounts), None, amounts)
 
     def _outcome(self, rows: pa.Table, row_numbers: pa.Array) -> pa.Array:
+        """The expression on each row, under the likeliest types with which it works."""
         present = {key: name for key, name in self._used.items() if name in rows.column_names}
         types = {key: self._typings(name, one_array(rows[name])) for key, name in present.items()}
         likeliest = {key: typings[0] for key, typings in types.items()}
-        refusals = []
-        for columns in _combinations(types):
+        spoiled = self._ordered_as_text(likeliest)
+        if spoiled is None:
             try:
-                outcome = self._evaluated(columns, len(rows))
+                return self._first_that_works(types, len(rows))[1]
+            except QueryError as refusal:
+                spoiled = self._needed_as_numbers(types, len(rows))
+                if spoiled is None:
+                    raise self._failure(refusal) from refusal
+        subject = f"The column {present[spoiled]!r}"
+        raise self._no_number(subject, likeliest[spoiled], rows, row_numbers)
+
+    def _first_that_works(
+        self, choices: dict[str, list[pa.Array]], size: int
+    ) -> tuple[_Columns, pa.Array]:
+        """Those columns and their outcome, or else DuckDB's refusal of the first choices."""
+        refusals = []
+        for columns in _combinations(choices):
+            try:
+                return columns, self._evaluated(columns, size)
             except QueryError as refusal:
                 refusals.append(refusal)
-            else:
-                if not (spoiled := self._ordered_as_text(columns)):
-                    return outcome
-                break
-        else:
-            spoiled = self._needed_as_numbers(likeliest, len(rows))
-        if spoiled:
-            subject = f"The column {present[spoiled]!r}"
-            raise self._no_number(subject, likeliest[spoiled], rows, row_numbers)
-        reason = str(refusals[0]).partition(" Candidate ")[0].rstrip(".!")
-        raise ParameterError(
-            f"{self._flag} failed: {reason}. The columns of {self._title} are: "
-            f"{', '.join(map(repr, self._names[:30]))}."
+        raise refusals[0]
+
+    def _failure(self, refusal: QueryError) -> ParameterError:
+        reason = str(refusal).partition(" Candidate ")[0].rstrip(".!")
+        names = ", ".join(map(repr, self._source.names[:_SHOWN_NAMES]))
+        return ParameterError(
+            f"{self._flag} failed: {reason}. The columns of {self._source.title} are: {names}."
         )
 
     def _typings(self, name: str, cells: pa.Array) -> list[pa.Array]:
@@ -129,20 +162,17 @@ class Formula:
                 for name in sql.tables:
                     self._engine.unregister(name)
 
-    def _needed_as_numbers(self, columns: _Columns, size: int) -> str | None:
-        """A column of numbers and other text, if the expression would work but for that text."""
-        spoiled = [key for key, cells in columns.items() if cells.type == pa.string()]
+    def _needed_as_numbers(self, types: dict[str, list[pa.Array]], size: int) -> str | None:
+        """A column of text, if the expression would work were that column all numbers."""
         numbers = pa.nulls(size, pa.float64())
-        choices = {
-            key: [cells, numbers] if key in spoiled else [cells] for key, cells in columns.items()
-        }
-        for mended in _combinations(choices):
-            try:
-                self._evaluated(mended, size)
-            except QueryError:
-                continue
-            return next((key for key in spoiled if mended[key] is numbers), None)
-        return None
+        texts = [key for key, typings in types.items() if _is_only_text(typings)]
+        try:
+            mended, _ = self._first_that_works(
+                types | {key: [*types[key], numbers] for key in texts}, size
+            )
+        except QueryError:
+            return None
+        return next((key for key in texts if mended[key] is numbers), None)
 
     def _ordered_as_text(self, columns: _Columns) -> str | None:
         """In `price > cost`, a column of numbers that stray text would have compared as text."""
@@ -165,16 +195,21 @@ class Formula:
         )
         return InputError(
             f"{subject} has {text[at].as_py()!r:.60}, which is no number, in data row "
-            f"{row_numbers[at].as_py():,} of {self._title} ({shown}). Mend it, or use "
+            f"{row_numbers[at].as_py():,} of {self._source.title} ({shown}). Mend it, or use "
             f"TRY_CAST(... AS DOUBLE) in {self._flag} to read such text as blank."
         )
 
 
 def _combinations(choices: dict[str, list[pa.Array]]) -> Iterator[_Columns]:
     """Each way to take one choice a column, with the fewest second choices first."""
-    ways = sorted(product(*(range(len(each)) for each in choices.values())), key=sum)
-    for way in ways:
-        yield {key: each[at] for (key, each), at in zip(choices.items(), way, strict=True)}
+    first = {key: each[0] for key, each in choices.items()}
+    second = [(key, each[1]) for key, each in choices.items() if len(each) > 1]
+    changes = chain.from_iterable(combinations(second, size) for size in range(len(second) + 1))
+    return (first | dict(changed) for changed in islice(changes, _MOST_TRIES))
+
+
+def _is_only_text(typings: list[pa.Array]) -> bool:
+    return [values.type for values in typings] == [pa.string()]
 
 
 def _are_mostly_numbers(text: pa.Array) -> bool:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from sqlfim.errors import InputError
 from sqlfim.ingest import grouping
 from sqlfim.ingest.details import Details, planned
-from sqlfim.ingest.formulas import Formula
+from sqlfim.ingest.formulas import Formulas
 from sqlfim.ingest.labels import as_text, is_list, one_array
 from sqlfim.ingest.layouts import items_of
 from sqlfim.ingest.names import resolve
@@ -63,6 +63,7 @@ class Reading:
         self.details = Details(self._plan)
         formats = texts(options.time_format, "--time-format") if first else ()
         self.times = TimeColumns(self.plan.time, first.names if first else (), formats)
+        self._formulas = Formulas(self.times)
         if first:
             self.details.choose_edges(first, self._columns, self.tally)
 
@@ -110,14 +111,13 @@ class Reading:
 
     def _batches(self, source: Source, plan: DatasetOptions) -> Iterator[pa.Table]:
         """The rows that pass `--where`, with their `--value`."""
-        where, value = (
-            Formula(text, flag, source.title, source.names, self.times) if text else None
-            for text, flag in ((plan.where, "--where"), (plan.value, "--value"))
-        )
+        where = self._formulas.on(source, plan.where, "--where")
+        value = self._formulas.on(source, plan.value, "--value")
         seen = 0
         for batch in filter(len, source.batches(plan)):
             if where or value:
-                row_numbers = pa.array(np.arange(seen, seen := seen + len(batch)) + 1)
+                row_numbers = pa.array(seen + 1 + np.arange(len(batch)))
+                seen += len(batch)
             if where:
                 passes = where.holds(batch, row_numbers)
                 self.tally.add("left_out", passes.false_count, plan.where or "")
