@@ -58,7 +58,8 @@ class KeptColumns:
 
     def _noted(self, name: str, values: pa.Array) -> pa.Array:
         typed = _parsed(values.dictionary) if pa.types.is_dictionary(values.type) else values
-        if typed.null_count < len(typed):
+        # A `--time` column is one of times even while it is blank.
+        if typed.null_count < len(typed) or pa.types.is_timestamp(values.type):
             self._seen.setdefault(name, set()).add(_SQL_TYPES[typed.type])
             if typed.type == pa.int64() and _are_long(*pc.min_max(typed).as_py().values()):
                 self._has_long_integers.add(name)
