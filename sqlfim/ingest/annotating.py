@@ -7,11 +7,12 @@ from typing import Any
 from sqlfim.errors import InputError
 from sqlfim.ingest.labels import one_array
 from sqlfim.ingest.names import resolve
+from sqlfim.ingest.objects import from_python
 from sqlfim.ingest.options import AnnotateOptions, DatasetOptions, ReadOptions
 from sqlfim.ingest.products import Products
 from sqlfim.ingest.reading import refusing
 from sqlfim.ingest.sources import files_of, open_file
-from sqlfim.ingest.tables import Source, from_python
+from sqlfim.ingest.tables import Source
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset

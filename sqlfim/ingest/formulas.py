@@ -193,10 +193,12 @@ class Formula:
         shown = ", ".join(
             f"{name} {cell.as_py()!r:.40}" for name, cell in [*row.items()][:_SHOWN_CELLS]
         )
+        is_worded = cells.type == pa.string()
+        way_out = f"use TRY_CAST(... AS DOUBLE) in {self._flag} to read such text as blank"
         return InputError(
             f"{subject} has {text[at].as_py()!r:.60}, which is no number, in data row "
-            f"{row_numbers[at].as_py():,} of {self._source.title} ({shown}). Mend it, or use "
-            f"TRY_CAST(... AS DOUBLE) in {self._flag} to read such text as blank."
+            f"{row_numbers[at].as_py():,} of {self._source.title} ({shown}). Mend it, or "
+            f"{way_out if is_worded else 'leave the row out with --where'}."
         )
 
 

@@ -69,6 +69,11 @@ def decoded(values: pa.Array) -> pa.Array:
     return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
 
 
+def hashable(values: pa.Array) -> pa.Array:
+    """The values, or their text if they are of a type that Arrow cannot hash, such as UUID."""
+    return as_text(values) if isinstance(values.type, pa.BaseExtensionType) else values
+
+
 def widened(values: pa.Array) -> pa.Array:
     """Short floats as the doubles that they print as: a 32-bit 4.99 is 4.99, not 4.9899998."""
     if values.type == pa.float16():

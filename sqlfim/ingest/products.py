@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, ParameterError
-from sqlfim.ingest.labels import as_labels, one_array
+from sqlfim.ingest.labels import as_labels, hashable, one_array
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
@@ -25,7 +25,7 @@ class _Mentions:
         self._parts: list[pa.Table] = []
 
     def add(self, items: pa.Array, texts: pa.Array) -> None:
-        pairs = pa.table({"label": items, "text": texts})
+        pairs = pa.table({"label": hashable(items), "text": hashable(texts)})
         counts = pairs.group_by(["label", "text"], use_threads=False).aggregate([([], "count_all")])
         spelled = {name: as_labels(counts[name]) for name in ("label", "text")}
         self._parts.append(pa.table({**spelled, "rows": counts["count_all"]}).drop_null())

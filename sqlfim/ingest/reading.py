@@ -17,11 +17,12 @@ from sqlfim.ingest.formulas import Formulas
 from sqlfim.ingest.labels import as_text, is_list, one_array
 from sqlfim.ingest.layouts import items_of
 from sqlfim.ingest.names import resolve
+from sqlfim.ingest.objects import from_python
 from sqlfim.ingest.options import DatasetOptions, ReadOptions
 from sqlfim.ingest.products import Products
 from sqlfim.ingest.regrouping import regrouped
 from sqlfim.ingest.sources import files_of, open_file
-from sqlfim.ingest.tables import WORTH, Source, from_python
+from sqlfim.ingest.tables import WORTH, Source
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.times import TimeColumns
 from sqlfim.kinds import texts

@@ -54,7 +54,7 @@ class Loaded:
                 f"Added {plural(self.added, 'basket')} to {self.name!r}, which now has {size}."
             ]
         if self.plan.layout:
-            chosen = ("layout", "basket", "item", "separator", "header")
+            chosen = ("layout", "basket", "item", "ignore", "separator", "header")
             lines.append(f"Read as {flags({name: getattr(self.plan, name) for name in chosen})}")
         if self.worth is not None:
             lines.append(f"The values of these baskets add up to {self.worth:,.2f}.")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, LimitError
-from sqlfim.ingest.labels import label, one_array, widened
+from sqlfim.ingest.labels import hashable, label, one_array, widened
 from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, gather, nested, sorted_lists
 from sqlfim.store.items import tidy
 
@@ -107,7 +107,7 @@ class Vocabulary:
             if numbers.min() >= 0 and (size := int(numbers.max()) + 1) <= SMALL_INTEGERS:
                 self._by_integer = _extended(self._by_integer, size, _UNSEEN)
                 return self._look_up(self._by_integer, numbers, None)
-        values = values.dictionary_encode()
+        values = hashable(values).dictionary_encode()
         if not values.dictionary.equals(self._by_index[0]):
             self._by_index = values.dictionary, self._recalled(values.dictionary)
         return self._look_up(self._by_index[1], values.indices.to_numpy(), values.dictionary)

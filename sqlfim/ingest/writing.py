@@ -10,7 +10,7 @@ import pyarrow as pa
 from sqlfim.errors import ConflictError, InputError, NotFoundError, ParameterError
 from sqlfim.ingest.details import Details
 from sqlfim.ingest.kept import KeptColumns, typed_as
-from sqlfim.ingest.labels import as_integers, as_labels, one_array
+from sqlfim.ingest.labels import as_integers, as_labels, hashable, one_array
 from sqlfim.ingest.summary import SHOWN_BASKETS, Loaded, tally_labels
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
@@ -111,7 +111,7 @@ def _vocabulary(
         return Vocabulary((), fold_case)
     if len(start) == SMALL_APPEND_CHUNKS:
         return Vocabulary(store.arrow(old.item_rows)["label"].to_pylist(), fold_case)
-    entries = (one_array(chunk["items"]).flatten() for chunk in start)
+    entries = (hashable(one_array(chunk["items"]).flatten()) for chunk in start)
     # An entry that is itself a list is refused later, as it is packed.
     met = (
         as_labels(each.unique()).drop_null()

@@ -1,5 +1,7 @@
 """Names and categories, from a load's own columns or from a list of products."""
 
+from uuid import UUID
+
 import pyarrow as pa
 import pytest
 from oracle import shared
@@ -103,3 +105,13 @@ def test_the_known_categories():
         done = db.annotate(products, item=1, category=["aisle", "department"])
         assert done.categorized == {"aisle": 169, "department": 169}
         assert len(db.mine(min_support=0.01, level="aisle").itemsets()) == 625
+
+
+def test_items_may_be_uuids(db):
+    query = "SELECT {} AS order_id, '{}'::UUID AS item, 'Ale' AS title"
+    key = "00000000-0000-0000-0000-000000000001"
+    db.load(query=query.format(1, key), name="data", item="item", item_name="title")
+    db.load(query=query.format(2, key), append=True, item="item")
+    rows = pa.table({"order_id": [3], "item": pa.array([UUID(key).bytes], pa.uuid())})
+    db.load(rows, append=True, item="item", item_name="item")
+    assert about(db) == {key: ("Ale", None)}
