@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.ingest.labels import all_are, as_text
+from sqlfim.ingest.labels import all_are, as_text, cast_or_fail_fast
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _WHOLE_NUMBER = r"-?\d{1,18}"
@@ -52,8 +52,7 @@ def as_iso_times(text: pa.Array) -> pa.Array | None:
         return None
     for kind in (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
         try:
-            text[:16].cast(kind)  # a cast is slow to fail, so a few values go first
-            times = text.cast(kind)
+            times = cast_or_fail_fast(text, kind)
         except pa.ArrowInvalid:
             continue
         return times if kind == pa.date32() else times.cast(pa.timestamp("us"))

@@ -15,6 +15,9 @@ from sqlfim.ingest.labels import as_integers, as_text, decoded, first_bytes, one
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array
 
+#: Most sources whose rows are scattered show it within this many ids, which are checked at once.
+_FIRST_IDS = 1 << 16
+
 
 class ScatteredError(Exception):
     """The rows of a basket turn out not to come together."""
@@ -49,7 +52,7 @@ def runs(batches: Iterable[pa.Table], keys: int, tally: Tally) -> Iterator[pa.Ta
     last = pa.nulls(0)
 
     def finished() -> pa.Table:
-        rows = _joined(waiting)
+        rows = _stacked(waiting)
         waiting.clear()
         return baskets(rows, np.array([0, len(rows)]), last, tally)
 
@@ -57,15 +60,15 @@ def runs(batches: Iterable[pa.Table], keys: int, tally: Tally) -> Iterator[pa.Ta
         rows, edges, ids = _find_runs(batch, keys, tally)
         if not len(ids):
             continue
-        first = int(bool(waiting) and pa.Array.equals(*alike([last, ids[:1]])))
-        if first:
+        if waiting and pa.Array.equals(*alike([last, ids[:1]])):  # its first run goes on from there
             waiting.append(rows.slice(0, edges[1]))
-            if len(ids) == 1:
+            edges, ids = edges[1:], ids[1:]
+            if not len(ids):
                 continue
         if waiting:
             yield finished()
-        if len(ids) > first + 1:
-            yield baskets(rows, edges[first:-1], ids[first:-1], tally)
+        if len(ids) > 1:
+            yield baskets(rows, edges[:-1], ids[:-1], tally)
         waiting.append(rows.slice(edges[-2]))
         last = ids[-1:]
     if waiting:
@@ -77,8 +80,8 @@ def distinct(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
     seen: list[pa.Array] = []
     for chunk in chunks:
         seen.append(one_array(chunk["basket"]))
-        if len(seen) == 1:  # most scattered sources show it at once
-            _check_distinct([seen[0][: 1 << 16]])
+        if len(seen) == 1:
+            _check_distinct([seen[0][:_FIRST_IDS]])
         yield chunk
     _check_distinct(seen)
 
@@ -123,6 +126,7 @@ def _starts(columns: list[pa.Array]) -> Array:
 
 
 def _changes(column: pa.Array) -> Array:
+    """For each value but the first, whether it differs from the one before. A NULL always does."""
     if pa.types.is_dictionary(column.type):
         column = column.indices
     changes: Array
@@ -136,7 +140,7 @@ def _changes(column: pa.Array) -> Array:
     return changes
 
 
-def _joined(parts: list[pa.Table]) -> pa.Table:
+def _stacked(parts: list[pa.Table]) -> pa.Table:
     """A few rows from several batches, which may not agree on their types."""
 
     def column(name: str) -> pa.Array:
@@ -149,23 +153,24 @@ def _joined(parts: list[pa.Table]) -> pa.Table:
 
 def _first_values(column: pa.Array, edges: Array, name: str, tally: Tally) -> pa.Array:
     """Each basket's first value that is not blank."""
-    inner = _changes(column)
-    inner[edges[1:-1] - 1] = False
-    if not inner.any():
+    changes_within = _changes(column)
+    changes_within[edges[1:-1] - 1] = False  # a change from one basket to the next does not count
+    if not changes_within.any():
         return column.take(edges[:-1])
     text = as_text(column)
     filled = np.flatnonzero(text.is_valid().to_numpy(False))
-    owners = np.searchsorted(edges, filled, "right") - 1
+    owners = np.searchsorted(edges, filled, "right") - 1  # the basket of each filled row
     same_basket = owners[1:] == owners[:-1]
     differing = np.unique(owners[1:][same_basket & _changes(text.take(filled))])
     tally.add("differs", len(differing), repr(name.removeprefix("kept ")))
     firsts = edges[:-1].copy()
-    leading = np.append(True, ~same_basket)[: len(filled)]
-    firsts[owners[leading]] = filled[leading]
+    is_first = np.diff(owners, prepend=-1) > 0
+    firsts[owners[is_first]] = filled[is_first]
     return column.take(firsts)
 
 
 def _blanks(items: pa.Array) -> int:
+    """How many of the items are blank, found without trimming each one."""
     if pa.types.is_dictionary(items.type) and len(items) > len(items.dictionary):
         if not _blanks(items.dictionary):
             return int(items.null_count)
@@ -178,6 +183,7 @@ def _blanks(items: pa.Array) -> int:
 
 
 def _check_distinct(seen: list[pa.Array]) -> None:
+    """Raise `ScatteredError` if an id repeats. Ids that only rise are spared the hashing."""
     ids = pa.chunked_array(alike(seen), None if seen else pa.int64())
     earlier, later = ids[:-1], ids[1:]
     rising = pc.less(earlier, later)

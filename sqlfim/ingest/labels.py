@@ -14,6 +14,7 @@ from sqlfim.packing import Array, nested
 from sqlfim.store.items import tidy
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+_TRIED_FIRST = 16
 
 
 def label(value: object) -> str | None:
@@ -115,12 +116,19 @@ def as_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 def as_integers(text: pa.Array) -> pa.Array | None:
     """The text as integers, if each is spelled as an integer is printed: not 007, not +7."""
     try:
-        text[:16].cast(pa.int64())  # a cast is slow to fail, so a few values go first
-        numbers = text.cast(pa.int64())
+        numbers = cast_or_fail_fast(text, pa.int64())
     except pa.ArrowInvalid:
         return None
-    odd = np.flatnonzero(first_bytes(text) <= ord("0"))
-    return numbers if numbers.take(odd).cast(pa.string()).equals(text.take(odd)) else None
+    # Only text that starts with a sign or a zero can be another spelling of its number.
+    suspects = np.flatnonzero(first_bytes(text) <= ord("0"))
+    as_printed = numbers.take(suspects).cast(pa.string())
+    return numbers if as_printed.equals(text.take(suspects)) else None
+
+
+def cast_or_fail_fast(text: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Arrow is slow to fail a cast, since it tries every value. So a few values go first."""
+    text[:_TRIED_FIRST].cast(kind)
+    return text.cast(kind)
 
 
 def first_bytes(text: pa.Array) -> Array:
@@ -128,9 +136,10 @@ def first_bytes(text: pa.Array) -> Array:
     _, offsets, data = text.buffers()
     if not data:
         return np.zeros(len(text), np.uint8)
-    starts = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    starts = np.frombuffer(offsets, np.int32)[text.offset : text.offset + len(text) + 1]
     first: Array = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip")
-    return first * (starts[1:] > starts[:-1])
+    is_filled = starts[1:] > starts[:-1]
+    return np.where(is_filled, first, 0)
 
 
 def as_array(values: list[Any]) -> pa.Array:

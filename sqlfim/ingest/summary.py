@@ -13,6 +13,8 @@ from sqlfim.store.datasets import Dataset
 from sqlfim.words import plural
 
 SHOWN_BASKETS, SHOWN_ITEMS = 3, 8
+#: Fewer baskets than this may all have one item by chance.
+_TELLING_BASKETS = 10
 #: What databases, R, Python and spreadsheets write for a blank. Each is loaded as any label is.
 _BLANKS_AS_TEXT = frozenset({"null", "\\n", "na", "n/a", "#n/a", "nan", "none", "<na>", "(blank)"})
 
@@ -59,14 +61,17 @@ class Loaded:
         if self.worth is not None:
             lines.append(f"The values of these baskets add up to {self.worth:,.2f}.")
         for labels in self.first_baskets:
-            more = len(labels) - SHOWN_ITEMS
-            shown = ", ".join(f"{label!r:.60}" for label in labels[:SHOWN_ITEMS])
-            lines.append(f"  [{shown}{f', and {more:,} more' * (more > 0)}]")
+            shown = [f"{label!r:.60}" for label in labels[:SHOWN_ITEMS]]
+            if len(labels) > SHOWN_ITEMS:
+                shown.append(f"and {len(labels) - SHOWN_ITEMS:,} more")
+            lines.append(f"  [{', '.join(shown)}]")
         return "\n".join(lines + self.notes)
 
 
 def tally_labels(vocabulary: Vocabulary, tally: Tally) -> None:
     """Add what only the packing of baskets, and the whole set of labels, can show."""
+    if vocabulary.longest_basket == 1 and vocabulary.counts.sum() >= _TELLING_BASKETS:
+        tally.say("No basket has more than one item. Are --layout and --basket right?")
     tally.add("empty", vocabulary.empty_baskets)
     tally.add("repeats", vocabulary.repeats)
     tally.add("folded", len(vocabulary.folded), repr(min(vocabulary.folded, default="")))

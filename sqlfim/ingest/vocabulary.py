@@ -155,6 +155,7 @@ class Vocabulary:
         return code
 
     def _count(self, heads: Array, lengths: Array, tails: Array, entries: int) -> None:
+        """Add some packed baskets, which were made of `entries` labels, to the totals."""
         sizes = np.bitwise_count(heads) + lengths
         longest = int(sizes.max(initial=0))
         if longest > MAX_BASKET_LENGTH:
@@ -166,6 +167,7 @@ class Vocabulary:
         self.empty_baskets += len(sizes) - int(np.count_nonzero(sizes))
         self.repeats += int(entries - sizes.sum())
         counts = np.bincount(tails, minlength=max(len(self.labels), HEAD_BITS))
+        # For each code of the head, whether each basket has its bit.
         held = (byte & 1 << bit for byte in by_byte(heads) for bit in range(8))
         counts[:HEAD_BITS] = list(map(np.count_nonzero, held))
         counts[: len(self.counts)] += self.counts
@@ -190,13 +192,16 @@ def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array
     offsets, sizes = offsets - offsets[0], np.diff(offsets)
     heads, filled = np.zeros(len(sizes), np.uint64), np.flatnonzero(sizes > 0)
     heads[filled] = np.bitwise_or.reduceat(bits(codes), offsets.take(filled))
-    in_tail, lengths = np.flatnonzero(codes >= HEAD_BITS), sizes - np.bitwise_count(heads)
-    if lengths.sum() > len(in_tail):  # for blanks, or repeats in a head
+    in_tail = np.flatnonzero(codes >= HEAD_BITS)
+    # What is not in a head is in its tail, unless the basket has blanks or repeats in its head.
+    lengths = sizes - np.bitwise_count(heads)
+    if lengths.sum() > len(in_tail):
         lengths = np.diff(in_tail.searchsorted(offsets))
-    tails, again = sorted_lists(lengths, codes.take(in_tail), items)
-    if len(again):
-        np.subtract.at(lengths, np.cumsum(lengths).searchsorted(again, "right"), 1)
-        tails = np.delete(tails, again)
+    tails, repeats = sorted_lists(lengths, codes.take(in_tail), items)
+    if len(repeats):
+        owners = np.cumsum(lengths).searchsorted(repeats, "right")
+        np.subtract.at(lengths, owners, 1)
+        tails = np.delete(tails, repeats)
     return heads, lengths, tails
 
 

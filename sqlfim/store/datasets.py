@@ -82,11 +82,6 @@ class Dataset(Record):
         return shelves.baskets_table(self.dataset_id)
 
     @property
-    def stored_rows(self) -> Sql:
-        """Its `rows`, with the source's ids as `id_number` or `id_text`."""
-        return self.table
-
-    @property
     def pool(self) -> Pool:
         return Pool(self.dataset_id, self.version, self.pool_rate)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sqlfim.packing import HEAD_BITS
 from sqlfim.store import shelves
 from sqlfim.store.conditions import passing
 from sqlfim.store.datasets import Dataset
@@ -9,8 +10,6 @@ from sqlfim.store.items import resolve
 from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
 from sqlfim.store.store import Store
 
-#: The codes that a basket's head holds, as bits. See `sqlfim.packing`.
-_HEAD_BITS = 64
 _OWN_COLUMNS = ("basket", "items", "names", "value")
 
 
@@ -18,7 +17,7 @@ def chosen(store: Store, dataset: Dataset, contains: Sequence[str], where: str |
     """The stored rows that hold all of some items or categories, and that pass a condition."""
     tests = [_holds_any(_codes(store, dataset, typed)) for typed in contains]
     condition = joined(" AND ", tests or [Sql("true")])
-    holding = step("store/holding", table=dataset.table, condition=condition)
+    holding = compose("(FROM $table WHERE $condition)", table=dataset.table, condition=condition)
     return passing(dataset, holding, where)
 
 
@@ -59,7 +58,7 @@ def _codes(store: Store, dataset: Dataset, typed: str) -> list[int]:
 
 def _holds_any(codes: list[int]) -> Sql:
     """A test on the packed form, so that only the baskets that pass it are decoded."""
-    mask = sum(1 << code for code in codes if code < _HEAD_BITS)
-    tail = [code for code in codes if code >= _HEAD_BITS]
+    mask = sum(1 << code for code in codes if code < HEAD_BITS)
+    tail = [code for code in codes if code >= HEAD_BITS]
     in_tail = f" OR list_has_any(tail, {tail})" if tail else ""
     return Sql(f"((head & {mask}::UBIGINT) <> 0{in_tail})")

@@ -171,3 +171,8 @@ def test_python_is_warned_of_what_the_summary_points_out(db):
         "Labels that differ from anoth",
     ]
     assert caught[0].filename == __file__
+
+
+def test_baskets_of_one_item_each_are_pointed_out(db):
+    rows = pa.table({"line": range(20), "item": ["a", "b"] * 10})
+    assert "more than one item" in db.load(rows, basket="line", item="item").notes[0]
