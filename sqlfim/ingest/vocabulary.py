@@ -128,7 +128,8 @@ class Vocabulary:
             codes = np.array([*self._spellings.values(), _UNSEEN], np.int32)
             self._as_arrays = pa.array(texts, pa.string()), codes
         places = pc.index_in(spellings, self._as_arrays[0], skip_nulls=True)
-        return self._as_arrays[1].take(places.fill_null(-1).to_numpy())
+        found: Array = self._as_arrays[1].take(places.fill_null(-1).to_numpy())
+        return found
 
     def _look_up(self, table: Array, indices: Array, dictionary: pa.Array | None) -> Array:
         """`table[indices]`, having filled in the labels that are used for the first time."""

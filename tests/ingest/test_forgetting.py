@@ -64,6 +64,8 @@ def test_appending_and_forgetting_agree_with_a_list(seed, small_pool):
             assert dict(db.sql("SELECT item, count FROM sqlfim.items").fetchall()) == held
             stored = db.sql("SELECT basket, items, item_values FROM sqlfim.baskets").fetchall()
             assert {key: dict(zip(*lists, strict=True)) for key, *lists in stored} == baskets
+            places = "SELECT estimated_size FROM duckdb_tables() WHERE table_name = 'baskets_1'"
+            assert len(baskets) >= 0.8 * db.sql(places).fetchall()[0][0]
             if dataset.pool_rate:
                 pooled = f"SELECT * EXCLUDE (ticket) FROM {dataset.pool_rows.text}"
                 assert not db.sql(f"{pooled} EXCEPT ALL {dataset.rows.nested}").fetchall()
