@@ -134,8 +134,20 @@ class Column:
             for value, count in self.counts.items()
             if _LIST_MARK.search(value) and not names.is_number(value)
         )
-        least = 0 if names.is_items(self.name) else _MARKED_AMONG_LISTS * len(self.values)
-        return marked > least
+        return marked > _MARKED_AMONG_LISTS * len(self.values)
+
+    @property
+    def may_hold_lists(self) -> bool:
+        """Whether its name is plural, and a few cells have a separator or many have spaces."""
+        return names.is_items(self.name) and (self.has_a_separator or self.has_spaces)
+
+    @property
+    def has_a_separator(self) -> bool:
+        return any(map(_LIST_MARK.search, self.counts))
+
+    @property
+    def has_spaces(self) -> bool:
+        return sum(" " in value for value in self.values) > _MARKED_AMONG_LISTS * len(self.values)
 
     @cached_property
     def is_detail(self) -> bool:

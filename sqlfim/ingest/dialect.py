@@ -67,6 +67,8 @@ def find_separator(text: str, title: str) -> str:
         return " "
     if marks:
         return max(marks, key=evenness) if len(marks) > 1 else marks[0]
+    if all("::" in line for line in text.splitlines() or [""]):
+        return ":"  # as in MovieLens, with an empty column between each two
     if re.search(r"\.[ct]sv\b", title.lower()) and re.search(r"[^\d\s] +\S", text):
         raise DoubtError(
             f"{title} has no separator but spaces, which may be part of its labels.",

@@ -136,15 +136,16 @@ class _Candidate:
 
     @property
     def chance(self) -> float:
-        """How often a row of data would be as new as this one.
-
-        Good and Turing's estimate: the next value is new as often as those so far came just once.
-        """
+        """How often a row of data would be as new as this one."""
         is_common = self.copies > max(1, _HARDLY_DATA * len(self.below))
         if is_common or self.likeness[True] > len(self.cells) // _NAMES_PER_VALUE:
             return 1
         new = (under for cell, under in self.columns if cell not in self.seen)
-        return math.prod((sum(self.seen[v] == 1 for v in us) + 1) / (len(us) + 2) for us in new)
+        return math.prod(map(self.chance_of_a_new_one_among, new))
+
+    def chance_of_a_new_one_among(self, values: list[str]) -> float:
+        """Good and Turing's estimate: it is the share of the values so far that came just once."""
+        return (sum(self.seen[value] == 1 for value in values) + 1) / (len(values) + 2)
 
     @property
     def has_a_known_name(self) -> bool:
@@ -179,6 +180,8 @@ def find_header(rows: list[Row], options: ReadOptions, title: str) -> int | None
 
     if options.header or wanted or options.layout == "onehot":
         return spanning[0].at if spanning and len(rows[0]) != len(spanning[0].cells) else 0
+    if options.layout is None and _numbers_padded_columns(rows):
+        raise _header_doubt(title, rows[0])
     if options.layout == "lines" or not spanning:
         return None
     best = spanning[0]
@@ -188,12 +191,20 @@ def find_header(rows: list[Row], options: ReadOptions, title: str) -> int | None
     if best.chance < _SURELY_NO_DATA and not by_position:
         return best.at
     if best.chance < _HARDLY_DATA or best.likeness[False] >= max(best.likeness[True], 1):
-        raise DoubtError(
-            f"{title} has the row {', '.join(best.cells)!r:.60}, which may be its header.",
-            {"header": True},
-            {"header": False},
-        )
+        raise _header_doubt(title, best.cells)
     return None
+
+
+def _header_doubt(title: str, cells: Row) -> DoubtError:
+    cause = f"{title} has the row {', '.join(cells)!r:.60}, which may be its header."
+    return DoubtError(cause, {"header": True}, {"header": False})
+
+
+def _numbers_padded_columns(rows: list[Row]) -> bool:
+    """pandas writes 0, 1, 2 above baskets that it pads, but those numbers may be items too."""
+    first, *others = rows
+    is_padded = all(len(row) == len(first) for row in others) and not all(map(all, others))
+    return first[0] == "0" and count_up(first) and is_padded
 
 
 def _heads_nothing(row: Row) -> bool:
@@ -216,7 +227,6 @@ def title_rows(rows: list[Row], options: ReadOptions) -> int:
     uses = Counter(cell for row in rows for cell in row if cell)
     new = list(takewhile(lambda row: _has_only_new_words(row, uses), rows[: TOP_ROWS // 2]))
     texts = ["\n".join(filter(None, row)) for row in rows] if new else []
-    new_words = (sum(count == 1 for count in uses.values()) + 1) / (uses.total() + 2)
     for end in range(min(len(new), len(rows) - 1), 0, -1):
         if not texts[end - 1]:
             continue
@@ -230,10 +240,12 @@ def title_rows(rows: list[Row], options: ReadOptions) -> int:
         signs = (sign for sign in _TITLE_SIGNS.values() if re.search(sign, texts[end - 1]))
         if is_narrow and baskets > 2 and any(not re.search(sign, below) for sign in signs):
             return end
-    words = sum(cell != "" and not names.has_digit(cell) for cell in rows[0]) if new else 0
-    may_ask = options.layout is None and options.header is None and len(rows) > ENOUGH_ROWS
-    is_unlike = may_ask and words and _Candidate(rows, 0).differs_in_kind
-    return int(may_ask and (is_unlike or new_words**words < _HARDLY_DATA))
+    if not new or len(rows) <= ENOUGH_ROWS or options.layout or options.header is not None:
+        return 0
+    first = _Candidate(rows, 0)
+    words = [cell for cell in first.cells if not names.has_digit(cell)]
+    chance = first.chance_of_a_new_one_among(list(first.seen.elements())) ** len(words)
+    return int(bool(words) and (first.differs_in_kind or chance < _HARDLY_DATA))
 
 
 def _has_only_new_words(row: Row, uses: Counter[str]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sqlfim.errors import InputError, NotFoundError, ParameterError
 from sqlfim.ingest import names
-from sqlfim.ingest.columns import FirstRows
+from sqlfim.ingest.columns import FirstRows, without
 from sqlfim.ingest.options import DoubtError, ReadOptions, flags
 from sqlfim.ingest.proposals import LIKELY, SHAPED, proposals
 from sqlfim.ingest.signs import Trial
@@ -36,11 +36,7 @@ def plan_for(source: Source, options: ReadOptions) -> ReadOptions:
         return winner.plan
     if not source.sample[source.names[0]]:
         raise InputError(f"{source.title} holds no baskets: it has only a header.")
-    cause = f"{source.title} can be read in more than one way."
-    if refuted := [trial for trial in trials if trial.proposal.evidence >= SHAPED]:
-        first = refuted[0]
-        if first.signs:
-            cause += f" With {flags(_offer(first).options)}, {first.signs[0]}."
+    cause = f"{source.title} can be read in more than one way.{_obstacle(trials)}"
     if source.headed:
         cause += f" Its columns are {names.listed(source.names)}."
     if offers := _offers(trials):
@@ -56,7 +52,8 @@ def worked_out(
     def completed(reading: Mapping[str, Any]) -> list[_Offer]:
         answered = replace(options, **reading)
         try:
-            source = opened(answered)
+            if not (source := opened(answered)).names:
+                return []
             trials = _trials(source, _resolved(source, answered))
         except DoubtError as further:
             more = (completed({**reading, **answer}) for answer in further.readings)
@@ -68,9 +65,9 @@ def worked_out(
         return [_Offer({**reading, **offer.options}, offer.example) for offer in _offers(trials)]
 
     # The likeliest answer's best offers come first, and then the best for each other answer.
-    first, *others = map(completed, doubt.readings)
+    first, *others = [offers for offers in map(completed, doubt.readings) if offers] or [[]]
     offers = first[:2] + [offer for each in others for offer in each[:1]] + first[2:]
-    return _doubt(doubt.cause, offers[: max(MOST_OFFERS, len(doubt.readings))]) if offers else doubt
+    return _doubt(doubt.cause, offers[: max(MOST_OFFERS, len(others) + 2)]) if offers else doubt
 
 
 def _resolved(source: Source, options: ReadOptions) -> ReadOptions:
@@ -110,6 +107,20 @@ def _winner(trials: list[Trial]) -> Trial | None:
     return None
 
 
+def _obstacle(trials: list[Trial]) -> str:
+    """What keeps the most obvious reading from being loaded, as a sentence, if anything does."""
+    for trial in trials:
+        if trial.proposal.evidence >= SHAPED and trial.signs:
+            return f" With {flags(_offer(trial).options)}, {trial.signs[0]}."
+    for trial in trials:
+        if (trial.proposal.layout, trial.proposal.evidence) == ("onehot", LIKELY):
+            for column in without(trial.table.body, trial.items):
+                odd = [value for value in column.counts if names.quantity(value) is None]
+                if odd and not column.is_detail:
+                    return f" Column {column.name!r} holds {odd[0]!r:.40}, which is no quantity."
+    return ""
+
+
 def _offers(trials: list[Trial]) -> list[_Offer]:
     """The readings that work on the first rows, likeliest first."""
     working = list(_working(trials))
@@ -120,11 +131,11 @@ def _offers(trials: list[Trial]) -> list[_Offer]:
     return [_offer(trial) for trial in chosen]
 
 
-def _standing(trial: Trial) -> tuple[int, bool]:
+def _standing(trial: Trial) -> tuple[int, bool, bool]:
     """Each sign costs a step of evidence, and after one no evidence is more than likely."""
     evidence = trial.proposal.evidence
     steps = min(evidence, LIKELY) - len(trial.signs) if trial.signs else evidence
-    return steps, evidence == LIKELY
+    return steps, evidence == LIKELY, not trial.signs
 
 
 def _working(trials: list[Trial]) -> Iterator[Trial]:
@@ -136,7 +147,8 @@ def _working(trials: list[Trial]) -> Iterator[Trial]:
 
 def _offer(trial: Trial) -> _Offer:
     options, layout = dict(trial.options), trial.proposal.layout
-    if layout == "long" and len(options) > 1 and not trial.items[0].holds_separators:
+    is_list = trial.items[0].holds_separators or trial.items[0].may_hold_lists
+    if layout == "long" and len(options) > 1 and not is_list:
         options.pop("layout", None)  # an id and an item imply it
     # Naming these layouts would change the verdict on the header: one expects it, and one does not.
     header = trial.table.source.found.get("header")

@@ -50,7 +50,8 @@ def _as_arrow(data: Any, options: ReadOptions) -> Any:
     if hasattr(data, "tocsr"):
         return _from_sparse(data, options)
     if isinstance(data, np.ndarray):
-        return data.tolist()
+        fields = data.dtype.names or ()
+        return pa.table({n: _from_cells(data[n]) for n in fields}) if fields else data.tolist()
     if isinstance(data, pa.Array) or type(data).__name__ in ("ChunkedArray", "Series"):
         return pa.table({"items": pa.chunked_array([data] if isinstance(data, pa.Array) else data)})
     if isinstance(data, dict):

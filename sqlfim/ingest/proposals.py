@@ -42,6 +42,7 @@ class Proposal:
     evidence: Evidence
     basket: list[Column]
     items: list[Column]
+    list_separator: str | None = None
 
 
 def proposals(table: FirstRows) -> list[Proposal]:
@@ -79,6 +80,10 @@ def _lists(table: FirstRows) -> Iterator[Proposal]:
         if is_plain or column.holds_lists or column.holds_separators:
             evidence = SHAPED if is_plain else POSSIBLE if ids_repeat else LIKELY
             yield Proposal("list", evidence, without(basket, [column]), [column])
+        elif column.may_hold_lists and not ids_repeat:
+            yield Proposal(
+                "list", LIKELY, basket, [column], None if column.has_a_separator else " "
+            )
 
 
 def _categorical(table: FirstRows) -> Iterator[Proposal]:
@@ -156,7 +161,8 @@ def _lines_under_a_header(table: FirstRows) -> Proposal:
     numbered = [column for column in named if names.is_numbered(column.name)]
     if len(table.body) == 1:
         items = table.body
-        is_plain = not (table.row_id or table.given.item or items[0].holds_separators)
+        is_list = items[0].holds_separators or items[0].has_a_separator
+        is_plain = not (table.row_id or table.given.item or is_list)
     elif names.are_numbered([column.name for column in numbered]) or not named:
         items, is_plain = numbered or table.body, True
     else:
@@ -179,16 +185,21 @@ def _long(table: FirstRows, evident: set[str]) -> Iterator[Proposal]:
         return
     if "list" in evident or (evident - {"categorical"} and not table.is_unnamed):
         return
-    usable = {column.name for column in table.spare} - {*given.kept}
-    is_pair = len({*usable, *given.basket, *given.item}) == 2
+    # Of just two columns, the one that is not the id holds the items, whatever its name.
+    pair = {*given.basket, *given.item, *(column.name for column in _unkept(table))}
     for (basket, for_basket), (items, for_items) in product(_ids(table), _items(table)):
-        if without(items, basket) != items or any(c.holds_lists for c in basket + items):
+        if not basket or set(basket) & set(items) or any(c.holds_lists for c in basket + items):
             continue
-        is_id_named = table.source.headed and for_basket >= SHAPED
-        if min(for_basket, for_items) >= NAMED or (is_pair and (is_id_named or given.layout)):
+        is_pair = len(pair) == 2 and pair == {column.name for column in basket + items}
+        is_id_known = for_basket >= SHAPED and (table.source.headed or given.layout)
+        if min(for_basket, for_items) >= NAMED or (is_pair and is_id_known):
             yield Proposal("long", NAMED, basket, items)
         else:
             yield Proposal("long", min(for_basket, LIKELY), basket, items)
+
+
+def _unkept(table: FirstRows) -> list[Column]:
+    return [column for column in table.spare if column.name not in table.given.kept]
 
 
 def _ids(table: FirstRows) -> list[_Choice]:
@@ -203,14 +214,14 @@ def _ids(table: FirstRows) -> list[_Choice]:
             named.append(([column, *days], LIKELY))
         if names.is_id(column.name):
             named.append(([column], NAMED if names.is_basket(column.name) else SHAPED))
-    if table.given.layout and len(table.spare) == 2:  # of two columns, the id comes first
-        return named or [(spare[:1], POSSIBLE)]
+    if table.given.layout and len(_unkept(table)) + len(table.given.item) == 2 and not named:
+        return [([c for c in _unkept(table) if c in spare][:1], SHAPED)]  # the id comes first
     unnamed = [c for c in spare if not (names.is_id(c.name) or c.holds_times or c.holds_measures)]
     repeating = [column for column in unnamed if not column.is_unique]
     guesses = [([column], LIKELY if column.may_be_order_id else POSSIBLE) for column in repeating]
     guesses.sort(key=lambda guess: (guess[1], guess[0][0].groups_rows), reverse=True)
     choices = [*named, *guesses[:_MOST_GUESSES]] or [(unnamed[:1], POSSIBLE)]
-    return [choice for choice in (*choices, (days, POSSIBLE)) if choice[0]]
+    return [*choices, (days, POSSIBLE)]
 
 
 def _items(table: FirstRows) -> list[_Choice]:

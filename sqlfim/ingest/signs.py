@@ -43,15 +43,15 @@ class Trial:
         roles = {"basket": basket, "item": self.items}
         if layout not in ("long", "list"):
             roles = {"basket": basket, "ignore": without(self.table.left, basket + self.items)}
-        chosen = {
+        chosen: dict[str, Any] = {
             role: tuple(c.name for c in columns) for role, columns in roles.items() if columns
         }
         if "ignore" in chosen:
             chosen["ignore"] = (*self.table.given.ignore, *chosen["ignore"])
-        chosen_now = {"layout": layout, **chosen}.items()
-        return {
-            name: value for name, value in chosen_now if value != getattr(self.table.given, name)
-        }
+        if self.proposal.list_separator and not self.table.given.list_separator:
+            chosen["list_separator"] = self.proposal.list_separator
+        wanted = {"layout": layout, **chosen}.items()
+        return {name: value for name, value in wanted if value != getattr(self.table.given, name)}
 
     @property
     def plan(self) -> ReadOptions:
@@ -142,6 +142,16 @@ def _one_item_a_basket(trial: Trial) -> bool:
     return has_rival and (not key.is_full or (ascend(key.values) and not is_by_item))
 
 
+def _items_may_be_lists(trial: Trial) -> bool:
+    return trial.items[0].may_hold_lists and len(set(trial.keys)) == len(trial.keys)
+
+
+def _id_is_an_item(trial: Trial) -> bool:
+    """Numbers may coincide, but a word in both columns is the same thing."""
+    key = trial.proposal.basket[0]
+    return not (key.is_coded or key.is_apart_from(trial.items))
+
+
 def _rows_repeat_items(trial: Trial) -> bool:
     repeats = sum(len(basket) - len(set(basket)) for basket in trial.baskets)
     return repeats > _REPEATED_ITEMS * sum(map(len, trial.baskets))
@@ -181,7 +191,8 @@ def _columns_differ_in_kind(trial: Trial) -> bool:
     first, *others = trial.items
     worded = [column for column in trial.items if column.values and column.share_with_digits < 0.5]
     if trial.is_table:
-        return bool(worded) and any(column.is_coded for column in trial.items)
+        varied = any(len(column.counts) > 1 or not trial.has_enough_rows for column in worded)
+        return varied and any(column.is_coded for column in trial.items)
     is_among_words = first.is_coded and bool(worded) and len(worded) >= len(others) / 2
     is_among_codes = worded == [first] and len(first.counts) > 1 and bool(others)
     is_unlike = is_among_words or is_among_codes or (first.holds_times and bool(others))
@@ -247,6 +258,8 @@ class _Sign(NamedTuple):
 _SIGNS = (
     _Sign(_id_is_mostly_blank, ("long",), NAMED, "most rows have no basket id"),
     _Sign(_one_item_a_basket, ("long",), NAMED, "each basket has one item"),
+    _Sign(_items_may_be_lists, ("long",), NAMED, "each basket has one item, which may be a list"),
+    _Sign(_id_is_an_item, ("long",), LIKELY, "the ids are among the items"),
     _Sign(_rows_repeat_items, ("long",), LIKELY, "many items repeat within a basket"),
     _Sign(_item_comes_once, ("long",), LIKELY, "each item comes once"),
     _Sign(_only_flags, ("lines",), SHAPED, "the cells hold only flags"),

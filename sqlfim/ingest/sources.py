@@ -116,7 +116,11 @@ def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | Non
         tables = partial(_arrow_tables, file, is_stream=magic.startswith(_ARROW_STREAM))
         return from_tables(file.title, tables(), tables)
     if magic.startswith(_WORKBOOKS):
-        sheet = _sheet_as_csv(file, options)
+        try:
+            sheet = _sheet_as_csv(file, options)
+        except DoubtError as doubt:
+            opened = partial(open_file, file, tally=Tally(), threads=1)
+            raise worked_out(doubt, options, opened) from None
         options = replace(options, separator=",", encoding="utf-8")
         file = File(file.title, lambda: io.BytesIO(sheet))
 

@@ -90,6 +90,57 @@ def test_fimi_files_are_lines_even_where_rectangular(memory, name):
     assert read(memory.store, shared(f"fimi/{name}.dat.gz"), ReadOptions()).plan.layout == "lines"
 
 
+@pytest.mark.parametrize(
+    ("text", "first_basket"),
+    [
+        ("0,1,2\n5,7,\n8,9,3\n5,,\n", ["5", "7"]),
+        ("id,items\n1,milk tea\n2,tea\n3,gin tea\n", ["milk", "tea"]),
+        ("id,items\n1,milk|tea\n2,tea\n3,gin\n4,jam\n", ["milk", "tea"]),
+        ("".join(f"{n // 2}::{100 + n * 7 % 9}::{n % 5}\n" for n in range(30)), ["100", "107"]),
+        (
+            "Bon;Ware;Menge\n" + "".join(f"{n // 2};{'abc'[n % 3]};1\n" for n in range(30)),
+            ["a", "b"],
+        ),
+        (
+            "line_nr,Transaction,Customer,Item\n"
+            + "".join(f"{n},{n},{n // 2},{'abc'[n % 3]}\n" for n in range(30)),
+            ["a", "b"],
+        ),
+        ("Goods bought,\n" + "milk,tea\ntea\ngin,tea,jam\n" * 10, ["milk", "tea"]),
+    ],
+    ids=["pandas", "spaces", "few lists", "colons", "unknown names", "line ids", "one word"],
+)
+def test_the_first_offer_is_right(load, text, first_basket):
+    with pytest.raises(DoubtError) as doubt:
+        load(text)
+    assert load(text, **doubt.value.readings[0])[0] == first_basket
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "first_basket"),
+    [
+        ('Transaction,Items\n1,"tea, green"\n1,jam\n2,jam\n2,gin\n', {}, ["jam", "tea, green"]),
+        ("apple,date,store\n1,1,1\n0,1,0\n", {}, ["apple", "date", "store"]),
+        ('"order" "item"\n"1" 7 "a"\n"2" 7 "b"\n"3" 8 "a"\n', {}, ["a", "b"]),
+        (
+            "order,item,user,shop\n1,a,5,x\n1,b,5,x\n2,a,5,x\n",
+            {"keep": ["user", "shop"]},
+            ["a", "b"],
+        ),
+        ("nr,ware,shop\n1,a,x\n1,b,x\n2,a,x\n", {"layout": "long", "keep": "shop"}, ["a", "b"]),
+        ("['a', 'b']\n['b', 'c', 'd']\n", {}, ["a", "b"]),
+    ],
+    ids=["plural", "fruit", "row names", "kept ids", "two columns", "printed lists"],
+)
+def test_plain_files_load_without_a_question(load, text, options, first_basket):
+    assert load(text, "data.txt", **options)[0] == first_basket
+
+
+def test_a_cell_that_spoils_a_onehot_table_is_named(load):
+    with pytest.raises(DoubtError, match="Column 'b' holds '#N/A'"):
+        load("id,a,b,c\n1,1,0,1\n2,0,#N/A,1\n3,1,1,0\n")
+
+
 # fmt: off
 GOODS = [
     "milk", "bread", "butter", "green tea", "gin", "tonic", "eggs", "jam", "rye", "oats", "plums",
