@@ -151,6 +151,8 @@ CREATE OR REPLACE TABLE sqlfim_store.streams AS
 SELECT * EXCLUDE (state, kind),
        -- How many labels were left when the unused ones were last dropped.
        coalesce(state ->> 'labels', '0')::BIGINT AS labels_kept,
+       NULL::VARCHAR AS time_format,  -- as it was inferred, such as 'day-first'
+       true AS from_format1,
        -- These keep a stray time from moving the window: see sqlfim/streaming/clock.py.
        NULL::BIGINT AS waiting_tick,
        NULL::BIGINT AS rival_clock,

@@ -1,8 +1,6 @@
 """A stream: the ways to add baskets to it, and the ways to its present and its past."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -11,15 +9,12 @@ from sqlfim.analysis.family import Family
 from sqlfim.analysis.result import Result, result
 from sqlfim.analysis.streams import StreamFamily
 from sqlfim.api.reporting import StreamReporting
-from sqlfim.errors import ParameterError
+from sqlfim.errors import ParameterError, warn
 from sqlfim.ingest.options import DatasetOptions, ReadOptions
-from sqlfim.ingest.reading import Reading, read
-from sqlfim.ingest.sources import stored_files
 from sqlfim.kinds import Items, Share, labels, whole_number
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 from sqlfim.streaming.engine import Progress
-from sqlfim.streaming.feeding import one_chunk
 from sqlfim.streaming.history import Extent, History
 from sqlfim.streaming.record import StreamRecord
 from sqlfim.streaming.settings import ITEMS_ALONE, FeedOptions, Settings, TrendOptions
@@ -27,7 +22,6 @@ from sqlfim.streaming.summary import summary
 from sqlfim.streaming.writer import Writer
 
 _NOTICES = {
-    "repeated": "Going on after the {:,} baskets that the stream has from this file (see --again).",
     "late": "Baskets that are older than the window, or have no time, are not being counted.",
     "skipped": "Itemsets are being skipped, for passing --max-itemsets. The baskets are kept.",
 }
@@ -69,9 +63,9 @@ class Stream(StreamReporting):
 
         A batch whose `batch_id` the stream has had is passed over, so that a retry is safe.
         """
-        chunks = self._read(source, options, live=False)
-        progress = self._writer.push(one_chunk(chunks), None if batch_id is None else str(batch_id))
-        return replace(progress, notes=tuple(chunks.tally.notes()))
+        reading = self._writer.read(source, self._read_options(options), live=False)
+        progress = self._writer.push(reading, None if batch_id is None else str(batch_id))
+        return _told(progress, Progress(), warn)
 
     def feed(
         self,
@@ -84,32 +78,19 @@ class Stream(StreamReporting):
         on_notice: Callable[[str], None] | None = None,
         **options: Any,
     ) -> Progress:
-        """Add a whole source, in batches. A file goes on from where it stopped, unless `again`.
+        """Add a whole source, in batches. Of a file, it adds only what is new, unless `again`.
 
-        `on_events` gets the events of each commit, and `on_notice` a line when baskets are first
-        passed over or found late, or itemsets skipped. `share_file` lets other processes in between
+        `on_events` gets the events of each commit. `on_notice` gets a line, in place of a warning,
+        for what is passed over, late or skipped. `share_file` lets other processes in between
         commits, at the price of every result that this database has given so far.
         """
-        batch_size = FeedOptions.among(locals()).batch_size
-        if share_file:
-            self._writer.let_go()  # a pipe may be long in giving its first line
-        total, notes = Progress(), []
-        # Each file has a bookmark of its own, so it counts once under any pattern or list.
-        files: list[Path | None] = [*stored_files(source)]
-        for file in files or [None]:
-            chunks = self._read(file or source, options, live=True)
-            path = str(file) if file else None
-            for progress, events in self._writer.feed(
-                chunks, batch_size, path, again=again, share=share_file
-            ):
-                for kind, notice in _NOTICES.items():
-                    if on_notice and getattr(progress, kind) and not getattr(total, kind):
-                        on_notice(notice.format(getattr(progress, kind)))
-                total += progress
-                if on_events and events:
-                    on_events(events.add_column(0, "stream", pa.repeat(self.name, len(events))))
-            notes += chunks.tally.notes()
-        return replace(total, notes=tuple(notes))
+        feeding, total = FeedOptions.among(locals()), Progress()
+        commits = self._writer.feed(source, self._read_options(options), feeding, share=share_file)
+        for progress, events in commits:
+            total += _told(progress, total, on_notice or warn)
+            if on_events and events:
+                on_events(events.add_column(0, "stream", pa.repeat(self.name, len(events))))
+        return total
 
     def events(self, *, limit: int | None = None) -> Result:
         """What has entered, left and changed, oldest first, as far back as events are kept."""
@@ -161,7 +142,7 @@ class Stream(StreamReporting):
     def _family(self) -> Family:
         return StreamFamily(self.store, self.record.name, self.estimated, self._settings.fold_case)
 
-    def _read(self, source: Any, options: dict[str, Any], live: bool) -> Reading:
+    def _read_options(self, options: dict[str, Any]) -> ReadOptions:
         settings = self._settings
         if DatasetOptions.given(options).keys() - ReadOptions.declared().keys():
             raise ParameterError(ITEMS_ALONE)
@@ -171,4 +152,14 @@ class Stream(StreamReporting):
         }
         if settings.timed and not options["time"]:
             raise ParameterError("A window that is a duration needs --time, to name the column.")
-        return read(self.store, source, ReadOptions.of(**options), live=live)
+        return ReadOptions.of(**options)
+
+
+def _told(progress: Progress, before: Progress, tell: Callable[[str], None]) -> Progress:
+    """Tell the user what is new in a commit's progress."""
+    for kind, notice in _NOTICES.items():
+        if getattr(progress, kind) and not getattr(before, kind):
+            tell(notice)
+    for note in progress.notes:
+        tell(note)
+    return progress

@@ -86,7 +86,7 @@ def stream(
         is_new = not _has_stream(shop, name)
         fed = shop.stream(name, **settings)
         try:
-            progress = fed.feed(
+            fed.feed(
                 source,
                 share_file=True,
                 on_events=printer.show,
@@ -101,7 +101,7 @@ def stream(
             raise
         if printer.hidden:
             say(f"{printer.hidden:,} events are not shown: --limit N shows more of each batch.")
-        say("\n".join([*progress.notes, fed.summary()]))
+        say(fed.summary())
 
 
 @commands.add

@@ -1,18 +1,32 @@
-"""A whole load: read a source, refuse a file that the dataset already has, and write it."""
+"""A whole load: read a source, and write what the dataset does not have of it."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from dataclasses import replace as changed
-from pathlib import Path
 from typing import Any
 
-from sqlfim.errors import ConflictError
+import numpy as np
+import pyarrow as pa
+
+from sqlfim.errors import ConflictError, InputError, SqlfimError
+from sqlfim.ingest import appending
 from sqlfim.ingest.grouping import ScatteredError
+from sqlfim.ingest.known.differences import Unmatched, all_fingerprints, reading_alike
+from sqlfim.ingest.known.format1 import recognize_old
+from sqlfim.ingest.known.ledger import Ledger
+from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes, recognize
+from sqlfim.ingest.known.snapshots import Snapshot, snapshots_of
 from sqlfim.ingest.options import ReadOptions
-from sqlfim.ingest.reading import read
-from sqlfim.ingest.sources import File
+from sqlfim.ingest.reading import Reading, read
 from sqlfim.ingest.summary import Loaded
-from sqlfim.ingest.writing import existing, write
+from sqlfim.ingest.tally import Tally
+from sqlfim.ingest.writing import existing, refuse_known_ids, write
 from sqlfim.store.datasets import Dataset
+from sqlfim.store.forgetting import remove_baskets
+from sqlfim.store.steps import step
 from sqlfim.store.store import Store
+from sqlfim.words import plural
 
 
 def load(
@@ -25,72 +39,129 @@ def load(
     replace: bool = False,
     again: bool = False,
 ) -> Loaded:
-    old = existing(store, name, append, replace)
-    earlier = old.settings if old and append else {}
-    if old and append:
-        options = _as_before(options, old)
-    reading = read(store, source, options)
-    if not again:
-        _refuse_known_files(name, reading.files, earlier.get("files", []))
-    settings = {
-        **earlier,
-        "files": earlier.get("files", []) + [_described(file) for file in reading.files],
-        "sources": earlier.get("sources", []) + [str(f.path) for f in reading.files if f.path],
-        "fold_case": options.fold_case,
-        "time": reading.plan.time,
-        "time_format": options.time_format,
-    }
-
-    def attempt(hopeful: bool) -> Loaded:
-        with store.transaction():
-            loaded = write(
-                store,
-                name,
-                reading.chunks(hopeful),
-                append=append,
-                replace=replace,
-                fold_case=options.fold_case,
-                ids_repeat=options.ids_repeat,
-                tally=reading.tally,
-                details=reading.details,
-            )
-            dataset = loaded.dataset.update(store, settings=settings)
-        return changed(loaded, dataset=dataset, plan=changed(reading.plan, **reading.found))
-
+    found = existing(store, name, append, replace)
+    old = found if append else None
+    job = _Load(store, name, appending.as_before(options, old), old, replace, again)
+    # A second attempt needs the first one undone, which only a transaction of our own allows.
+    can_retry = not store.connection.in_transaction()
+    if (files := snapshots_of(source)) is None:
+        return job.write(read(store, source, job.options), [], can_retry)
     try:
-        # Hope can be taken back only by a transaction of our own.
-        return attempt(hopeful=not store.connection.in_transaction())
-    except ScatteredError:
-        store.report("Gathering each basket's rows")
-        return attempt(hopeful=False)
+        return job.of_files(files, can_retry)
+    except (InputError, ConflictError):
+        # A file that is still being written may end in half a date, or inside a quote.
+        whole_lines = [file.whole_lines() for file in files] if old and can_retry else files
+        if cut := [part for part, file in zip(whole_lines, files, strict=True) if part is not file]:
+            with suppress(SqlfimError):
+                loaded = job.of_files(whole_lines, can_retry)
+                for file in cut:
+                    loaded.tally.say(half_line_note(file))
+                return loaded
+        raise
 
 
-def _as_before(options: ReadOptions, old: Dataset) -> ReadOptions:
-    """An append keeps the columns, and folds case, as the dataset always has."""
-    time = options.time or old.settings.get("time")
-    return changed(
-        options,
-        fold_case=options.fold_case or old.settings.get("fold_case", False),
-        keep=options.keep or tuple(name for name in old.kept if name != old.settings.get("time")),
-        time=time,
-        time_format=options.time_format or old.settings.get("time_format"),
-    )
+@dataclass(frozen=True)
+class _Load:
+    store: Store
+    name: str
+    options: ReadOptions
+    #: The dataset that is appended to.
+    old: Dataset | None
+    replace: bool
+    again: bool
 
+    def of_files(self, files: list[Snapshot], can_retry: bool) -> Loaded:
+        store, old = self.store, self.old
+        known = Ledger(store, "dataset_id", old.dataset_id).rows() if old else []
+        sightings = [*map(Sighting, files)] if self.again else recognize(files, known)
+        job = self
+        if old and old.settings.get("files") and not self.again:
+            unmet = recognize_old(sightings, old.settings["files"])
+            job = changed(self, old=changed(old, settings={**old.settings, "files": unmet}))
+        if unread := [each.file for each in sightings if not each.passed_over]:
+            reading = appending.read_as_before(store, unread, self.options, old)
+            return job.write(reading, sightings, can_retry)
+        assert job.old
+        with store.transaction():
+            return job.remember(Loaded(job.old, 0, [], Tally()), sightings, job.old.settings)
 
-def _described(file: File) -> dict[str, Any]:
-    size = file.size
-    return {"name": Path(file.title).name, "size": size, "digest": file.fingerprint(size)}
+    def write(self, reading: Reading, sightings: list[Sighting], can_retry: bool) -> Loaded:
+        """First in the hope that each basket's rows come together, which is much quicker."""
+        grown = [state for each in sightings if (state := each.earlier)]
+        earlier = reading_alike(self.store, grown, reading) if grown else None
+        held = all_fingerprints(earlier or [])
 
+        def attempt(hopeful: bool) -> Loaded:
+            with self.store.transaction():
+                chunks = reading.chunks(hopeful)
+                if earlier:
+                    loaded = self._write_difference(reading, chunks, earlier, Unmatched(held))
+                else:
+                    loaded = self._write(reading, chunks, self.options.ids_repeat)
+                appending.refuse_other_items(self.store, self.old, loaded.dataset, reading)
+                settings = appending.settings_after(self.old, reading)
+                loaded = changed(loaded, plan=changed(reading.plan, **reading.found))
+                return self.remember(loaded, sightings, settings)
 
-def _refuse_known_files(dataset: str, files: list[File], known: list[dict[str, Any]]) -> None:
-    """A file is known under any name, and under its own name also when it has grown since."""
-    for file in files if known else []:
-        size, name = file.size, Path(file.title).name
-        for old in known:
-            comparable = old["size"] == size or (old["size"] < size and old["name"] == name)
-            if old["size"] and comparable and file.fingerprint(old["size"]) == old["digest"]:
-                part = "" if old["size"] == size else "the start of "
-                raise ConflictError(
-                    f"{dataset!r} already holds {part}{file.title}, so nothing was added. "
-                    "Use --again to count it twice, or --replace."
-                )
+        try:
+            return attempt(hopeful=can_retry)
+        except ScatteredError:
+            self.store.report("Gathering each basket's rows")
+            return attempt(hopeful=False)
+
+    def remember(
+        self, loaded: Loaded, sightings: list[Sighting], settings: dict[str, Any]
+    ) -> Loaded:
+        """Record the files and the settings for later appends, and say what was passed over."""
+        dataset = loaded.dataset.update(self.store, settings=settings)
+        ledger = Ledger(self.store, "dataset_id", dataset.dataset_id)
+        ledger.add(each.row() for each in sightings if each.is_news)
+        for note in notes(sightings, repr(self.name)):
+            loaded.tally.say(note)
+        return changed(loaded, dataset=dataset)
+
+    def _write(self, reading: Reading, chunks: Iterator[pa.Table], ids_repeat: bool) -> Loaded:
+        return write(
+            self.store,
+            self.name,
+            chunks,
+            append=self.old is not None,
+            replace=self.replace,
+            fold_case=self.options.fold_case,
+            ids_repeat=ids_repeat,
+            tally=reading.tally,
+            details=reading.details,
+        )
+
+    def _write_difference(
+        self, reading: Reading, chunks: Iterator[pa.Table], earlier: Reading, held: Unmatched
+    ) -> Loaded:
+        """Add the baskets that the files' `earlier` states lack, and remove what they replace."""
+        store, old = self.store, self.old
+        assert old
+        new = (chunk.filter(np.logical_not(held.match(chunk))) for chunk in chunks)
+        loaded = self._write(reading, new, ids_repeat=True)
+        if superseded := len(held):
+            # A stored basket is found by storing a copy of it, which is then removed with it.
+            copies = (chunk.filter(held.match(chunk)) for chunk in earlier)
+            fold_case, copies_from = self.options.fold_case, loaded.dataset.next_position
+            copied = write(
+                store, self.name, copies, append=True, fold_case=fold_case, ids_repeat=True
+            )
+            pairs = step(
+                "ingest/superseded",
+                table=old.table,
+                old_until=old.next_position,
+                copies_from=copies_from,
+            )
+            dataset = remove_baskets(store, copied.dataset, pairs)
+            loaded = changed(
+                loaded,
+                dataset=dataset.update(store, next_position=copies_from),
+                added=dataset.baskets - old.baskets,
+                worth=None if copied.worth is None else (loaded.worth or 0.0) - copied.worth,
+            )
+            reading.tally.say(f"Completed {plural(superseded, 'basket')} that had come in part.")
+        if not self.options.ids_repeat:
+            refuse_known_ids(store, old)
+        return loaded

@@ -1,6 +1,6 @@
 """Streams: windows over arriving baskets, whose frequent itemsets are kept up to date.
 
-    writer     takes a source's baskets, each once (`arrivals`, `bookmarks`)
+    writer     takes a source's baskets, each once (`arrivals`, `files`, `bookmarks`, `amending`)
     engine     commits them in batches (`clock`, `labels`, `events`)
     window     gives a verdict on the `tracked` itemsets after each batch. Its three kinds are
                `exact`, `cbsw` and `adaptive`, and each declares the `state` that it stores

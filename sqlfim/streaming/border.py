@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.mining.levels import keys_of, sum_before
+from sqlfim.mining.arrays import sum_before
+from sqlfim.mining.keys import keys_of
 from sqlfim.packing import Array
 
 #: Border itemsets share this many tallies, by a hash of their codes. Sharing only raises the bound.

@@ -85,6 +85,25 @@ class Engine:
         batches = Batches(rows, first, np.append(start, clocks[ends]))
         return self._commit(self._verdicts(batches), times, baskets=size, late=late)
 
+    def amend(self, old: pa.Table, new: pa.Table) -> tuple[Progress, pa.Table]:
+        """Put `new` rows in the place of some `old` stored ones, or under a duration none.
+
+        The fresh answer counts as a batch of its own.
+        """
+        self.record.remove_among(self.store, "stream_baskets", "rowid", old["row"])
+        self.record.insert(self.store, "stream_baskets", new)
+        verdict = self.window.amend(old, new, self.clock.clock)
+        verdicts = [verdict] if verdict else []
+        when = pa.array([self.clock.clock], TIMESTAMP) if self.settings.timed else new["time"][-1:]
+        return self._commit(verdicts, when[: len(verdicts)], baskets=0, late=0)
+
+    def withdraw(self, baskets: int, late: int) -> None:
+        """Take baskets out of the stream's totals, since they are about to arrive again."""
+        record = self.record
+        self.record = record.update(
+            self.store, baskets=record.baskets - baskets, late=max(record.late - late, 0)
+        )
+
     def packed(self, rows: pa.Table) -> pa.Table:
         """The rows with `head` and `tail` in place of `items`."""
         packed = self.labels.vocabulary.pack(rows["items"])

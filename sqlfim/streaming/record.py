@@ -16,7 +16,7 @@ from sqlfim.streaming.settings import Settings
 #: The tables in `sqlfim_store` whose rows carry a `stream_id`.
 OWNED_TABLES = (
     *("stream_items", "stream_baskets", "stream_members", "stream_answers", "stream_events"),
-    *("stream_batch_ids", "stream_sources"),
+    *("stream_batch_ids", "known_files"),
     *("exact_windows", "exact_counts"),
     *("adaptive_windows", "adaptive_totals", "adaptive_losses"),
     *("cbsw_windows", "cbsw_members", "cbsw_counts"),
@@ -41,6 +41,10 @@ class StreamRecord(Record):
     events: int = 0
     #: How many labels were left when the unused ones were last dropped.
     labels_kept: int = 0
+    #: How its source's dates were found to be written, such as `day-first`.
+    time_format: str | None = None
+    #: Format 1 kept no basket's origin, and took the same id in another file for another basket.
+    from_format1: bool = False
     #: These are the fields of a `Clock`.
     clock: int = 0
     waiting_tick: int | None = None

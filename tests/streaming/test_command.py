@@ -54,7 +54,7 @@ def test_a_signal_in_a_batch_loses_it_whole_and_the_same_command_goes_on(path, t
         with running(*arguments, "--trace", "--limit", 0) as process:
             # The second commit's baskets are in, and its counting has begun.
             steps = (line for line in process.stderr if line.startswith("-- "))
-            for awaited in ("streaming/source", "mining/", "streaming/source", "mining/"):
+            for awaited in ("add_known_files", "mining/", "add_known_files", "mining/"):
                 next(line for line in steps if awaited in line)
             process.send_signal(fault)
             assert "Traceback" not in process.stderr.read()
@@ -62,7 +62,7 @@ def test_a_signal_in_a_batch_loses_it_whole_and_the_same_command_goes_on(path, t
         before, taken = taken, exact_so_far(path, baskets)
         assert before < taken < len(baskets)
     done = cli("stream", *arguments)
-    assert f"after the {taken:,} baskets" in done.stderr
+    assert "only the new part of 1 file" in done.stderr
     assert exact_so_far(path, baskets) == len(baskets)
 
 
@@ -80,17 +80,6 @@ def test_a_full_disk_loses_only_the_batch(path, baskets):
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         assert stream.push(baskets[500:1000], batch_id=2).baskets == 500
     assert exact_so_far(path, baskets) == 1000
-
-
-def test_a_grown_file_adds_its_new_baskets_and_another_file_is_refused(db, tmp_path):
-    stream, file = db.stream("s", min_support=0.5, window=100), tmp_path / "b.txt"
-    stream.feed(write(file, ["ab"] * 3), batch_size=2)
-    assert stream.feed(file).baskets == 0
-    assert stream.feed(write(file, ["ab"] * 3 + ["ac"] * 2)).baskets == 2
-    with pytest.raises(sqlfim.ConflictError, match="--again"):
-        stream.feed(write(file, ["ab"] * 2 + ["ac"] * 4))
-    assert stream.feed(file, again=True).baskets == 6
-    assert counts(stream.itemsets()) == {("a",): 11, ("c",): 6, ("a", "c"): 6}
 
 
 def test_a_slow_pipe_gets_its_partial_batches_out_and_shares_the_file(path):

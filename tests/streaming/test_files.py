@@ -1,16 +1,258 @@
+"""Files are known by their content. Each case holds for `load --append` and `stream` alike."""
+
+import gzip
+import os
+import shutil
+import warnings
+from collections import Counter
+from datetime import datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from oracle import counts
 
 import sqlfim
+from sqlfim import ConflictError, DataWarning, InputError
+from sqlfim.ingest.known import snapshots
+
+LINES = {"layout": "lines", "separator": ","}
+LONG = {"basket": "order", "item": "item"}
 
 
-def test_a_file_counts_once_however_it_is_named(db, tmp_path):
-    days = [tmp_path / "day1.txt", tmp_path / "day2.txt"]
-    for day in days:
-        day.write_text("a b c\na\n")
-    stream = db.stream("days", min_support=0.9, window=100)
-    for source in (days[0], str(tmp_path / "day*.txt"), days, days):
-        stream.feed(source)
-    assert counts(stream.itemsets()) == {("a",): 4}
-    with pytest.raises(sqlfim.ConflictError, match="a source"):
-        db.export(stream.itemsets(), days[1], format="csv")
+def lines(first, last):
+    return "".join(f"milk,n{at}\n" for at in range(first, last))
+
+
+def baskets_of(text):
+    return Counter(tuple(sorted(line.split(","))) for line in text.splitlines())
+
+
+class Taker:
+    """A dataset or a stream that takes files, and tells which baskets it has."""
+
+    def __init__(self, db, kind):
+        self.db, self.kind, self.said = db, kind, ""
+
+    def take(self, source, **options):
+        with warnings.catch_warnings(record=True, action="always", category=DataWarning) as caught:
+            if self.kind == "dataset":
+                is_there = len(self.db.info()["datasets"]) > 0
+                self.db.load(source, name="t", append=is_there, **options)
+            else:
+                self.db.stream("t", min_support=0.5, window=10**6).feed(source, **options)
+        self.said = "\n".join(str(warning.message) for warning in caught)
+        return self.baskets()
+
+    def baskets(self):
+        if self.kind == "dataset":
+            rows = self.db.sql("SELECT items FROM sqlfim.baskets").fetchall()
+            return Counter(tuple(items) for (items,) in rows)
+        labels = dict(self.db.sql("SELECT code, label FROM sqlfim_store.stream_items").fetchall())
+        stored = self.db.sql("SELECT head, tail FROM sqlfim_store.stream_baskets").fetchall()
+        codes = ([code for code in range(64) if head >> code & 1] + tail for head, tail in stored)
+        return Counter(tuple(sorted(map(labels.get, basket))) for basket in codes)
+
+
+@pytest.fixture(params=["dataset", "stream"])
+def taker(request, memory):
+    yield Taker(memory, request.param)
+    memory.drop(**{request.param: "t"})
+
+
+@pytest.fixture
+def log(tmp_path):
+    (tmp_path / "logs").mkdir()
+    return tmp_path / "logs" / "log"
+
+
+def grow(file, text):
+    with file.open("a") as end:
+        end.write(text)
+
+
+def test_a_log_counts_once_as_it_is_copied_grows_rotates_and_is_gzipped(taker, log):
+    everything = log.parent / "*"
+    log.write_text(lines(0, 100))
+    taker.take(log, **LINES)
+    shutil.copy(log, log.with_name("backup"))
+    grow(log, lines(100, 120))
+    rotated = log.rename(log.with_name("log.1"))
+    log.write_text(lines(120, 170))
+    assert taker.take(everything, **LINES) == baskets_of(lines(0, 170))
+    assert "Passed over 1 file" in taker.said
+    assert "new part of 1 file" in taker.said
+
+    log.with_name("log.2.gz").write_bytes(gzip.compress(rotated.read_bytes()))
+    rotated.unlink()
+    log.with_name("older backup").write_text(lines(0, 60))
+    assert taker.take(everything, **LINES) == baskets_of(lines(0, 170))
+    assert "Passed over 4 files" in taker.said
+    assert "log.2.gz" in taker.said
+    assert taker.take(log, again=True, **LINES) == baskets_of(lines(0, 170) + lines(120, 170))
+
+
+def test_a_file_that_came_compressed_is_known_unpacked_and_copies_in_one_source_count_once(
+    taker, log
+):
+    for name in ("a.gz", "b.gz"):
+        log.with_name(name).write_bytes(gzip.compress(lines(0, 5).encode()))
+    assert taker.take(log.parent, **LINES) == baskets_of(lines(0, 5))
+    log.write_text(lines(0, 7))
+    for name in ("a.gz", "b.gz"):
+        log.with_name(name).unlink()
+    assert taker.take(log, **LINES) == baskets_of(lines(0, 7))
+
+
+def test_a_last_line_counts_at_once_and_is_completed_later(taker, log):
+    log.write_text("tea,jam\nmilk,bre")
+    assert taker.take(log, **LINES) == baskets_of("tea,jam\nmilk,bre")
+    grow(log, "ad")
+    assert taker.take(log, **LINES) == baskets_of("tea,jam\nmilk,bread")
+    grow(log, "\ngin\n")
+    assert taker.take(log, **LINES) == baskets_of("tea,jam\nmilk,bread\ngin")
+
+
+def test_orders_gain_rows_and_half_an_id_leaves_no_trace(taker, log):
+    log.write_text("order,item\n101,tea\n102,milk\n")
+    taker.take(log, **LONG)
+    grow(log, "102,bread\n101,jam\n10")
+    taker.take(log, **LONG)
+    grow(log, "2,gin\n")
+    taker.take(log, **LONG)
+    grow(log, "103,tonic\n")
+    assert taker.take(log, **LONG) == baskets_of("jam,tea\nbread,gin,milk\ntonic")
+
+
+def test_a_log_may_be_rotated_in_the_middle_of_an_order(taker, log):
+    log.write_text("order,item\n1,tea\n")
+    taker.take(log, **LONG)
+    grow(log, "2,milk\n")
+    log.rename(log.with_name("log.1"))
+    log.write_text("order,item\n2,bread\n3,gin\n")
+    assert taker.take(log.parent, **LONG) == baskets_of("tea\nbread,milk\ngin")
+
+
+def test_ids_that_start_again_need_ids_repeat(taker, log):
+    log.write_text("order,item\n1,tea\n2,milk\n")
+    taker.take(log, **LONG)
+    (next_day := log.with_name("next")).write_text("order,item\n1,gin\n2,jam\n")
+    with pytest.raises(ConflictError, match="--ids-repeat"):
+        taker.take(next_day, **LONG)
+    assert taker.take(next_day, ids_repeat=True, **LONG) == baskets_of("tea\nmilk\ngin\njam")
+
+
+def test_a_half_line_that_cannot_be_read_waits(taker, log):
+    log.write_text("tea,jam\n")
+    taker.take(log, **LINES)
+    grow(log, 'gin\nmilk,"rye bre')
+    assert taker.take(log, **LINES) == baskets_of("tea,jam\ngin")
+    assert "not whole yet" in taker.said
+    grow(log, 'ad"\n')
+    assert taker.take(log, **LINES) == baskets_of("tea,jam\ngin\nmilk,rye bread")
+
+
+@pytest.mark.parametrize(
+    "second",
+    ["a,b\n" * 50, "a,b\n" * 150, "a,b\n" * 99 + "a,c\n", "a,b\n" * 50 + "a,c\n" + "a,b\n" * 49],
+    ids=["shorter", "longer", "end", "middle"],
+)
+def test_files_that_are_merely_alike_are_two(taker, log, second):
+    log.write_text("a,b\n" * 100)
+    taker.take(log, **LINES)
+    log.with_name("other").write_text(second)
+    assert taker.take(log.parent, **LINES) == baskets_of("a,b\n" * 100 + second)
+
+
+def test_large_files_that_differ_only_in_the_middle_are_two(db, log):
+    half = ("x" * 999 + "\n") * 1100
+    for name in "ab":
+        log.with_name(name).write_text(f"{half}{name}\n{half}")
+        db.load(log.with_name(name), name="t", append=True, **LINES)
+    assert db.sql("SELECT baskets FROM sqlfim.datasets").fetchall() == [(4402,)]
+
+
+def test_a_settled_file_is_not_read_again_unless_it_changes(taker, log, monkeypatch):
+    monkeypatch.setattr(snapshots, "SETTLED_NS", -(10**9))
+    log.write_text("a,b\n")
+    taker.take(log, **LINES)
+    with monkeypatch.context() as patch:
+        patch.setattr(snapshots.Snapshot, "content", None)
+        assert taker.take(log, **LINES) == baskets_of("a,b")
+    times = log.stat().st_atime_ns, log.stat().st_mtime_ns
+    log.write_text("a,c\n")
+    os.utime(log, ns=times)
+    assert taker.take(log, **LINES) == baskets_of("a,b\na,c")
+
+
+def test_no_export_overwrites_a_source_under_any_of_its_names(taker, log):
+    log.write_text("a,b\n")
+    copy = shutil.copy(log, log.with_name("copy"))
+    taker.take(log.parent, **LINES)
+    for file in (log, copy):
+        with pytest.raises(ConflictError, match="a source"):
+            taker.db.export(taker.db.sql("SELECT 1"), file, format="csv")
+
+
+def test_a_completed_basket_keeps_its_own_columns_and_forgotten_ones_stay_away(db, log):
+    log.write_text("order,item,day,price\n1,tea,2024-01-01,5\n2,milk,2024-03-01,1")
+    db.load(log, name="t", time="day", value="price", **LONG)
+    db.forget(older_than="7d")
+    grow(log, "2\n2,jam,2024-03-01,3\n")
+    loaded = db.load(log, append=True)
+    assert (loaded.added, loaded.worth) == (0, 14)
+    assert db.sql("SELECT basket, items, value FROM sqlfim.baskets").fetchall() == [
+        ("2", ["jam", "milk"], 15)
+    ]
+    assert dict(db.sql("SELECT item, count FROM sqlfim.items").fetchall()) == {"jam": 1, "milk": 1}
+
+
+def test_an_append_keeps_to_the_item_column_and_the_order_of_dates(db, log):
+    def append(text, **options):
+        log.write_text(text)
+        return db.load(log, name="t", append=True, **options).added
+
+    append("order,sku,name,day\n1,A1,tea,13/02/2024\n", basket="order", item="sku", time="day")
+    assert append("order,name,sku,day\n2,jam,B2,01/03/2024\n") == 1
+    with pytest.raises(ConflictError, match="--item sku, and --item name"):
+        append("order,sku,name,day\n3,A1,tea,14/03/2024\n", item="name")
+    with pytest.raises(InputError, match="02/13/2024"):
+        append("order,sku,day\n3,A1,02/13/2024\n")
+    assert append("order,code,day\n3,A1,02/03/2024\n", basket="order", item="code") == 1
+    assert dict(db.sql("SELECT item, count FROM sqlfim.items").fetchall()) == {"A1": 2, "B2": 1}
+    assert len(db.baskets(where="month(day) = 3")) == 2
+
+
+def test_a_stream_keeps_to_the_order_of_dates_and_corrects_half_a_time(path, log):
+    def feed(source):
+        with sqlfim.connect(path) as db:
+            stream = db.stream("s", min_support=0.5, window="7d", time="day")
+            stream.feed(source, **LONG)
+            return stream.extent, db.sql("SELECT baskets, late FROM sqlfim.streams").fetchall()[0]
+
+    log.write_text("order,item,day\n1,tea,29/02/2024\n2,tea,")
+    assert feed(log)[1] == (2, 1)
+    grow(log, "01/03/2024\n")
+    assert feed(log) == ((2, datetime(2024, 2, 29), datetime(2024, 3, 1)), (2, 0))
+    (other := log.with_name("other")).write_text("order,item,day\n3,tea,02/03/2024\n")
+    assert feed(other)[0].until == datetime(2024, 3, 2)
+
+
+def test_a_stream_goes_on_in_a_parquet_file_that_is_written_anew(memory, log):
+    taker = Taker(memory, "stream")
+    for rows in (3, 6):
+        table = pa.table({"order": [1, 1, 2, 2, 3, 3][:rows], "item": list("abcdef")[:rows]})
+        pq.write_table(table, log)
+        found = taker.take(log, **LONG)
+    memory.drop(stream="t")
+    assert found == baskets_of("a,b\nc,d\ne,f")
+
+
+@pytest.mark.parametrize("window", [9, "adaptive", "cbsw"])
+def test_a_completed_basket_is_counted_in_every_kind_of_window(db, log, window):
+    stream = db.stream("s", min_support=0.5, window=window)
+    log.write_text("a,b\na,b\na")
+    stream.feed(log, **LINES)
+    grow(log, ",b\na,b\n")
+    stream.feed(log, **LINES)
+    assert counts(stream.itemsets())["a", "b"] == 4
