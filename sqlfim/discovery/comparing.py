@@ -158,6 +158,12 @@ def _overview(
     lines = [f"A is {a}: {plural(size_a, 'basket')}. B is {b}: {plural(size_b, 'basket')}."]
     if neither := baskets - size_a - size_b + groups.shared:
         lines[0] += f" In neither: {plural(neither, 'basket')}."
+    if max(groups.mean_items) > LEAST_FACTOR * min(groups.mean_items):
+        mean_a, mean_b = groups.mean_items
+        lines.append(
+            f"A's baskets hold {mean_a:,.1f} items on average, and B's {mean_b:,.1f}. That alone "
+            f"makes itemsets more frequent in {'A' if mean_a > mean_b else 'B'}."
+        )
     support = f"{percent(float(question.min_support))} of either group"
     if not frequent:
         lines.append(f"No itemset is in {support}: lower --min-support.")

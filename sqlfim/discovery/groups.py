@@ -26,6 +26,8 @@ class Groups:
     sizes: tuple[int, int]
     #: How many baskets are in both.
     shared: int
+    #: The items that a basket of each holds, on average.
+    mean_items: tuple[float, float]
     #: (root, head, tail, worth), where A is root 0 and B is root 1.
     baskets: Sql
 
@@ -45,7 +47,8 @@ def chosen_groups(selection: Selection, a: str, b: str | None) -> Iterator[Group
         with explaining(dataset, _OPTION):
             _require_conditions(store, rows, given)
             grouped = stack.enter_context(store.scratch(selection.at_level(query)))
-        ((size_a, size_b, shared),) = store.rows(step("discovery/group_sizes", grouped=grouped))
+        (sizes,) = store.rows(step("discovery/group_sizes", grouped=grouped))
+        size_a, size_b, shared, mean_a, mean_b = sizes
         for condition, size in ((a, size_a), (b, size_b)):
             if not size:
                 raise _empty_group(store, dataset, condition or a, negated=condition is None)
@@ -56,7 +59,7 @@ def chosen_groups(selection: Selection, a: str, b: str | None) -> Iterator[Group
             )
         conditions = a, f"NOT ({a})" if b is None else b
         baskets = step("discovery/group_roots", grouped=grouped)
-        yield Groups(conditions, (size_a, size_b), shared, baskets)
+        yield Groups(conditions, (size_a, size_b), shared, (mean_a, mean_b), baskets)
 
 
 def _require_conditions(store: Store, rows: Sql, given: list[str]) -> None:

@@ -128,8 +128,15 @@ def test_the_summary_says_who_is_in_neither_group_and_who_is_in_both(memory):
     rows = memory.compare(A, all=True)
     assert set(by_items(rows)) == {("x",), ("y",)}
     assert "In neither: 4 baskets." in rows.summary()
+    assert "on average" not in rows.summary()
     with pytest.warns(sqlfim.DataWarning, match="2 baskets are in both groups"):
         memory.compare(A, "true")
+
+
+def test_the_summary_says_when_one_group_has_larger_baskets(memory):
+    load(memory, a=[["x"], ["x", "y"]], b=[["x", "y", "z"]])
+    said = "1.5 items on average, and B's 3.0. That alone makes itemsets more frequent in B."
+    assert said in memory.compare(A).summary()
 
 
 @pytest.mark.parametrize("b", [None, "NOT passes(side)"])
