@@ -109,6 +109,8 @@ class FileFeed:
         taken, earlier = self._row.baskets, self._sighting.earlier
         before = reading_alike(self._ledger.store, [earlier], self._reading) if earlier else None
         prints = all_fingerprints(map(for_stream, before or ()))
+        if self._sighting.known and self._sighting.known.finished:
+            taken = max(taken, len(prints))  # a copy that was passed over was never counted
         places, changed, chunk = [], [], pa.table({})
         while left := taken - self._bookmark.baskets:
             if not len(chunk := arrivals.take(min(left, PASSED_AT_ONCE), 1, partial=False)):

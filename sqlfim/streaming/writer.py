@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from sqlfim.errors import LockedError
 from sqlfim.ingest.known.ledger import Ledger
-from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes
+from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes, recognize
 from sqlfim.ingest.known.snapshots import Snapshot
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.reading import Reading, read, refusing
@@ -99,7 +99,7 @@ class Writer:
             plan = replace(plan, sightings=[Sighting(each.file) for each in plan.sightings])
         passed = [each for each in plan.sightings if each.passed_over]
         self._hold()
-        known += self._ledger.add(each.row() for each in passed if each.is_news)
+        known += self._ledger.add(each.row() for each in passed if each.known and each.is_news)
         said = (*notes(plan.sightings, "the stream"), *map(half_line_note, plan.cut))
         repeated = sum(each.known.baskets for each in passed if each.known)
         yield Progress(repeated=repeated, notes=said), None
@@ -115,6 +115,14 @@ class Writer:
                         yield Progress(repeated=taken), None
                     commit = partial(feed.commit, batch_size=feeding.batch_size)
                     yield from self._commits(reading, arrivals, feeding.batch_size, commit)
+
+        # A copy is known only now that the file which covers it has been taken.
+        if copies := [each.file for each in passed if each.covered]:
+            self._hold()
+            seen = recognize(copies, self._ledger.rows())
+            self._ledger.add(
+                (each if each.unchanged else Sighting(each.file)).row() for each in seen
+            )
 
     def _commits(
         self,

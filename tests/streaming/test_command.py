@@ -62,7 +62,7 @@ def test_a_signal_in_a_batch_loses_it_whole_and_the_same_command_goes_on(path, t
         before, taken = taken, exact_so_far(path, baskets)
         assert before < taken < len(baskets)
     done = cli("stream", *arguments)
-    assert "only the new part of 1 file" in done.stderr
+    assert "only what is new in 1 file" in done.stderr
     assert exact_so_far(path, baskets) == len(baskets)
 
 

@@ -81,7 +81,7 @@ def test_a_log_counts_once_as_it_is_copied_grows_rotates_and_is_gzipped(taker, l
     log.write_text(lines(120, 170))
     assert taker.take(everything, **LINES) == baskets_of(lines(0, 170))
     assert "Passed over 1 file" in taker.said
-    assert "new part of 1 file" in taker.said
+    assert "new in 1 file" in taker.said
 
     log.with_name("log.2.gz").write_bytes(gzip.compress(rotated.read_bytes()))
     rotated.unlink()
@@ -102,6 +102,14 @@ def test_a_file_that_came_compressed_is_known_unpacked_and_copies_in_one_source_
     for name in ("a.gz", "b.gz"):
         log.with_name(name).unlink()
     assert taker.take(log, **LINES) == baskets_of(lines(0, 7))
+
+
+def test_a_copy_may_be_the_one_that_grows(taker, log):
+    for name in "ab":
+        log.with_name(name).write_text(lines(0, 30) + "milk,bre")
+    taker.take(log.parent, **LINES)
+    grow(log.with_name("b"), "ad\n")
+    assert taker.take(log.parent, **LINES) == baskets_of(lines(0, 30) + "milk,bread")
 
 
 def test_a_last_line_counts_at_once_and_is_completed_later(taker, log):

@@ -67,7 +67,8 @@ class World:
 
     def copy(self):
         log = self.rng.choice(self.logs)
-        self.write(self.name(self.rng.choice(["", ".gz"])), log.text[: log.written])
+        self.write(copy := self.name(self.rng.choice(["", ".gz"])), log.text[: log.written])
+        log.path = self.rng.choice([log.path, copy])  # either may be the one that goes on growing
 
     def write(self, path, text):
         path.write_bytes(gzip.compress(text.encode()) if path.suffix else text.encode())

@@ -6,6 +6,7 @@ another row. So both states are read as baskets, and the baskets are compared.
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -26,7 +27,7 @@ def reading_alike(store: Store, earlier: list[Snapshot], reading: Reading) -> Re
 
 def fingerprints(chunk: pa.Table) -> Array:
     """A hash of all that each basket holds. It is never stored, so DuckDB may change it."""
-    with duckdb.connect() as connection:
+    with _scratch_database().cursor() as connection:
         rows = connection.from_arrow(chunk).set_alias("each_basket")
         # As text, since two readings may give one column different types.
         return np.asarray(rows.select("hash(each_basket::VARCHAR)").to_arrow_table()[0])
@@ -34,6 +35,12 @@ def fingerprints(chunk: pa.Table) -> Array:
 
 def all_fingerprints(chunks: Iterable[pa.Table]) -> Array:
     return np.concatenate([np.empty(0, np.uint64), *map(fingerprints, chunks)])
+
+
+@cache
+def _scratch_database() -> duckdb.DuckDBPyConnection:
+    """Not the store, which is busy writing the chunks while they are compared."""
+    return duckdb.connect(config={"threads": 1})
 
 
 class Unmatched:

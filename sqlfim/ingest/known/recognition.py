@@ -38,7 +38,7 @@ class Sighting:
     @property
     def earlier(self) -> Snapshot | None:
         """If it has grown, the file as it was."""
-        if self.known and self.known.bytes and not self.unchanged and not self.covered:
+        if self.known and self.known.bytes and not self.unchanged:
             return self.file.beginning(self.known.bytes)
         return None
 
@@ -56,23 +56,8 @@ def recognize(files: Sequence[Snapshot], known: Sequence[Known]) -> list[Sightin
     """A sighting for each file. `known` is in the ledger's order."""
     index = _Index(known)
     sightings = [index.sight(file) for file in files]
-    latest = {row.file_id: row for row in known}
-    intact = {each.known.digest for each in sightings if each.known and each.unchanged}
-    # A file that is where its earlier state was has the first claim to be its heir.
-    for each in sorted(sightings, key=lambda each: not _is_in_place(each)):
-        if not (row := each.known) or each.unchanged:
-            continue
-        is_latest = row.file_id in latest and latest[row.file_id].digest == row.digest
-        is_heir = is_latest and (
-            _is_in_place(each) or not (row.digest in intact or _still_there(row))
-        )
-        if not (is_heir or each.file.is_distinctive(row.bytes)):
-            each.known = None
-        elif is_latest:
-            del latest[row.file_id]
-        else:  # it branches off from a state that another file has continued
-            each.known = replace(row, file_id=None)
     _find_covered(sightings, index)
+    _find_heirs(sightings, known)
     return sightings
 
 
@@ -88,7 +73,7 @@ def notes(sightings: Sequence[Sighting], holder: str) -> list[str]:
         )
     if grown:
         sentences.append(
-            f"Took only the new part of {plural(len(grown), 'file')} whose beginning {holder} has "
+            f"Added only what is new in {plural(len(grown), 'file')} whose beginning {holder} has "
             f"already: {_listed(grown)}"
         )
     return sentences
@@ -134,7 +119,7 @@ class _Index:
 
 def _find_covered(sightings: list[Sighting], index: _Index) -> None:
     """Mark the files that are a copy of another, or of its beginning, such as an old backup."""
-    unread = [each for each in sightings if not each.unchanged and each.file.opening]
+    unread = [each for each in sightings if not each.passed_over and each.file.opening]
     if not unread:
         return
     longer_elsewhere = {
@@ -151,11 +136,12 @@ def _find_covered(sightings: list[Sighting], index: _Index) -> None:
     for (opening, place), (following, next_place) in pairwise(openings):
         if following.startswith(opening):
             suspects |= {place, next_place} if following == opening else {place}
-    suspects = {place for place in suspects if not everything[place].unchanged}
+    suspects = {place for place in suspects if not everything[place].passed_over}
     suspected = _Index(Known(file_id=place).seen_as(everything[place].file) for place in suspects)
 
     def claim(place: int) -> tuple[int, bool, int]:
-        return everything[place].file.length, everything[place].known is not None, -place
+        each = everything[place]
+        return each.file.length, _is_in_place(each), -place
 
     for place, holder in enumerate(everything if suspects else ()):
         for row in suspected.beginnings_of(holder.file):
@@ -163,6 +149,28 @@ def _find_covered(sightings: list[Sighting], index: _Index) -> None:
             copy = everything[row.file_id]
             is_copy = row.bytes == holder.file.length or copy.file.is_distinctive(row.bytes)
             copy.covered |= is_copy and claim(row.file_id) < claim(place)
+
+
+def _find_heirs(sightings: list[Sighting], known: Sequence[Known]) -> None:
+    """Decide, for each file that begins with a known state, whether it is that file grown."""
+    unclaimed = {row.file_id: row.digest for row in known}  # each file's latest state
+    intact = {each.known.digest for each in sightings if each.known and each.unchanged}
+    # A file that is where its earlier state was has the first claim.
+    for each in sorted(sightings, key=lambda each: not _is_in_place(each)):
+        if each.covered:
+            each.known = None
+        if not (row := each.known) or each.unchanged:
+            continue
+        is_next = unclaimed.get(row.file_id) == row.digest
+        is_heir = is_next and (
+            _is_in_place(each) or not (row.digest in intact or _still_there(row))
+        )
+        if not (is_heir or each.file.is_distinctive(row.bytes)):
+            each.known = None
+        elif is_next:
+            del unclaimed[row.file_id]
+        else:  # it branches off from a state that another file has continued
+            each.known = replace(row, file_id=None)
 
 
 def _stamp_vouches(file: Snapshot, row: Known) -> bool:
