@@ -4,7 +4,7 @@
 WITH differing AS (
     SELECT codes, count_a, count_b, a_leads, p_value
     FROM $tested
-    WHERE p_value < $level
+    WHERE p_value < $cutoff
 ),
 without_each_item AS (
     SELECT codes, count_a, count_b, a_leads, p_value,
@@ -18,7 +18,7 @@ holding_others AS (
 ),
 additions AS (
     SELECT codes, count_a, count_b, p_value,
-           $fisher < $level AS significant,
+           $fisher < $cutoff AS significant,
            others = [] OR CASE
                WHEN a_leads THEN count_a * baskets_b >= $least_factor * count_b * baskets_a
                ELSE count_b * baskets_a >= $least_factor * count_a * baskets_b

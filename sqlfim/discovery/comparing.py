@@ -119,8 +119,8 @@ def _tested(store: Store, groups: Groups, counted: pa.Table, telling_only: bool)
     tested = step("discovery/tested", **given)
     if not telling_only:
         return store.arrow(tested)
-    level = ALPHA / max(len(counted), 1)  # Bonferroni's correction
-    bars = {"level": level, "least_factor": LEAST_FACTOR}
+    cutoff = ALPHA / max(len(counted), 1)  # Bonferroni's correction
+    bars = {"cutoff": cutoff, "least_factor": LEAST_FACTOR}
     return store.arrow(step("discovery/telling", tested=tested, **bars, **given))
 
 

@@ -70,9 +70,9 @@ class Pairs:
         score: Floats = xlogy(self.count, self.lift) - (self.count - self.expected)
         return score
 
-    def significant(self, level: float) -> Self:
-        """Those whose p-value is under `level`, the highest score first."""
-        kept = self[self.p_value < level]
+    def significant(self, cutoff: float) -> Self:
+        """Those whose p-value is under `cutoff`, the highest score first."""
+        kept = self[self.p_value < cutoff]
         return kept[np.lexsort((kept.second, kept.first, -kept.score))]
 
 
@@ -88,7 +88,7 @@ class PairSearch:
         self.floor = min_count or self._affordable_floor()
         possible_pairs = math.comb(int(np.count_nonzero(self.bands.item_counts)), 2)
         #: Bonferroni's correction: the p-value that a pair must be under.
-        self.level = ALPHA / max(possible_pairs, 1)
+        self.cutoff = ALPHA / max(possible_pairs, 1)
 
     @property
     def least_expected(self) -> float:
@@ -97,13 +97,13 @@ class PairSearch:
         Even a count of 0 has the chance exp(-expected). And a pair that is expected at twice the
         floor nearly always reaches the floor, so that few pairs need counting a second time.
         """
-        return max(-math.log(self.level), 2 * self.floor)
+        return max(-math.log(self.cutoff), 2 * self.floor)
 
     def attracted(self) -> Pairs:
         """The pairs that meet too often for chance."""
         first, second, counts = self._frequent
         pairs = Pairs(first, second, counts, self.bands.expected(first, second))
-        return pairs[pairs.count > pairs.expected].significant(self.level)
+        return pairs[pairs.count > pairs.expected].significant(self.cutoff)
 
     def repelled(self) -> Pairs:
         """The pairs that meet too rarely for chance, with regard to sizes and without.
@@ -114,7 +114,7 @@ class PairSearch:
         bands = self.bands.with_a_place_taken()
         first, second = self._unrelated(*bands.pairs_expected_in(self.least_expected))
         pairs = Pairs(first, second, self._counts(first, second), bands.expected(first, second))
-        pairs = pairs[pairs.count < pairs.expected].significant(self.level)
+        pairs = pairs[pairs.count < pairs.expected].significant(self.cutoff)
         plainly_expected = expected_by_month(self.selection, self.root, pairs.first, pairs.second)
         return pairs[pdtr(pairs.count, plainly_expected) < PLAIN_ALPHA]
 

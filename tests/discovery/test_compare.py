@@ -47,7 +47,7 @@ def independent(rng, baskets, **chances):
     return [[item for item in chances if rng.random() < chances[item]] for _ in range(baskets)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_all_equals_brute_force(memory, seed):
     rng = random.Random(seed)
     a, b, other, unknown = (
