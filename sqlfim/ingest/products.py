@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, ParameterError
-from sqlfim.ingest.labels import as_labels, hashable, one_array
+from sqlfim.ingest.labels import as_labels, decoded, hashable, one_array, value_type
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
@@ -27,16 +27,27 @@ class _Mentions:
     def add(self, items: pa.Array, texts: pa.Array) -> None:
         pairs = pa.table({"label": hashable(items), "text": hashable(texts)})
         counts = pairs.group_by(["label", "text"], use_threads=False).aggregate([([], "count_all")])
-        spelled = {name: as_labels(counts[name]) for name in ("label", "text")}
-        self._parts.append(pa.table({**spelled, "rows": counts["count_all"]}).drop_null())
+        spelled = {name: _as_strings(one_array(counts[name])) for name in ("label", "text")}
+        self._parts.append(pa.table({**spelled, "rows": counts["count_all"]}))
         if len(self._parts) > _MOST_PARTS:
-            self._parts = [self.counts()]
+            self._parts = [_summed(pa.concat_tables(self._parts))]
 
     def counts(self) -> pa.Table:
-        """(label, text, rows), the commonest first."""
-        pairs = pa.concat_tables(self._parts).group_by(["label", "text"], use_threads=False)
-        sums = pairs.aggregate([("rows", "sum")]).rename_columns({"rows_sum": "rows"})
+        """(label, text, rows), without blanks, the commonest first."""
+        raw = _summed(pa.concat_tables(self._parts))
+        tidied = {name: as_labels(raw[name]) for name in ("label", "text")}
+        sums = _summed(pa.table({**tidied, "rows": raw["rows"]}).drop_null())
         return sums.sort_by([("rows", "descending"), ("text", "ascending")])
+
+
+def _as_strings(values: pa.Array) -> pa.Array:
+    """Text is left untidy until the end, when each of its spellings needs that only once."""
+    return decoded(values) if value_type(values) == pa.string() else as_labels(values)
+
+
+def _summed(counts: pa.Table) -> pa.Table:
+    sums = counts.group_by(["label", "text"], use_threads=False).aggregate([("rows", "sum")])
+    return sums.rename_columns({"rows_sum": "rows"})
 
 
 class Products:
