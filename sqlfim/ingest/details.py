@@ -110,7 +110,7 @@ class Details:
                 self.edges[name] = asked[name] or censuses[name].edges()
             elif name in censuses and censuses[name].is_a_measure:
                 self.edges[name] = censuses[name].edges()
-                listed = ", ".join(ranges.range_names(self.edges[name]))
+                listed = ", ".join(censuses[name].filled_ranges(self.edges[name]))
                 tally.say(f"{name!r} is cut into ranges, unless you give --no-bin: {listed}.")
 
     def in_ranges(self, cells: pa.Table) -> pa.Table:

@@ -56,7 +56,7 @@ class ReadOptions(Options):
     item: tuple[str, ...] = _columns(kinds.COLUMNS, "Holds the items. Repeatable.", ())
     ignore: tuple[str, ...] = _columns(kinds.COLUMNS, "Is no item. Repeatable.", ())
     time: str | None = _columns(kinds.COLUMN, "Holds the basket's time.")
-    time_format: tuple[str, ...] | None = _columns(
+    time_format: tuple[str, ...] = _columns(
         kinds.COLUMNS,
         "day-first, month-first, epoch, epoch-ms, excel or %d/%m/%Y. Repeatable.",
         (),
@@ -173,7 +173,7 @@ class LoadOptions(Options):
     table: str | None = option(kinds.TEXT, "The table at the URL.", metavar="NAME")
     append: bool = option(kinds.FLAG, "Add to the dataset.", False)
     replace: bool = option(kinds.FLAG, "Take the dataset's place.", False)
-    again: bool = option(kinds.FLAG, "Append a file that it already holds.", False)
+    again: bool = option(kinds.FLAG, "Append all of each file, even what the dataset has.", False)
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,11 @@ class Census:
             edges += _even_edges(values[between], counts[between], ranges)
         return sorted(set(edges))
 
+    def filled_ranges(self, edges: Sequence[float]) -> list[str]:
+        """The names of the ranges that hold any of the values."""
+        names = range_names(edges)
+        return [names[at] for at in np.unique(np.searchsorted(edges, self.values, "right"))]
+
     def _around(self, at: int) -> list[float]:
         """The edges that set one value apart: itself, and a round number just above it."""
         value = float(self.values[at])

@@ -25,7 +25,6 @@ from sqlfim.ingest.sources import files_of, open_file
 from sqlfim.ingest.tables import WORTH, Source
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.times import TimeColumns
-from sqlfim.kinds import texts
 from sqlfim.packing import spans
 from sqlfim.store.faults import translated
 from sqlfim.store.flow import Spool, mapped
@@ -62,7 +61,7 @@ class Reading:
         self.plan = replace(options, **{name: getattr(self._plan, name) for name in vars(options)})
         self.found = first.found if first else {}
         self.details = Details(self._plan)
-        formats = texts(options.time_format, "--time-format") if first else ()
+        formats = options.time_format if first else ()
         self.times = TimeColumns(self.plan.time, first.names if first else (), formats)
         self._formulas = Formulas(self.times)
         if first:

@@ -58,13 +58,13 @@ class Loaded:
         if self.plan.layout:
             chosen = ("layout", "basket", "item", "ignore", "separator", "header")
             lines.append(f"Read as {flags({name: getattr(self.plan, name) for name in chosen})}")
-        if self.worth is not None:
-            lines.append(f"The values of these baskets add up to {self.worth:,.2f}.")
         for labels in self.first_baskets:
             shown = [f"{label!r:.60}" for label in labels[:SHOWN_ITEMS]]
             if len(labels) > SHOWN_ITEMS:
                 shown.append(f"and {len(labels) - SHOWN_ITEMS:,} more")
             lines.append(f"  [{', '.join(shown)}]")
+        if self.worth is not None:
+            lines.append(f"The values of the new baskets add up to {self.worth:,.2f}.")
         return "\n".join(lines + self.notes)
 
 

@@ -1,5 +1,6 @@
 """A user's conditions and expressions on the kept columns of a dataset's baskets."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ from sqlfim.store.store import Store
 
 #: How many of a column's values are offered for a condition that matches nothing.
 _OFFERED_VALUES = 3
+_MISSING_COLUMN = re.compile(r'Referenced column "(.*?)" (?:was )?not found')
 
 
 def passing(dataset: Dataset, rows: Sql, where: str | None) -> Sql:
@@ -42,6 +44,11 @@ def explaining(dataset: Dataset, flag: str = "--where") -> Iterator[None]:
     except QueryError as error:
         kept = ", ".join(map(repr, dataset.kept)) or "none"
         reason = str(error).partition(" Candidate bindings")[0].rstrip(".!")
+        if missing := _MISSING_COLUMN.search(reason):
+            reason = (
+                f"there is no kept column {missing[1]!r}. Load again with --keep for it, or if it "
+                "is a text, put it in single quotes"
+            )
         raise ParameterError(
             f"{flag} failed: {reason}. The columns kept at load, by --keep and --time, are: {kept}."
         ) from error

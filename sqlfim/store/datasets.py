@@ -163,7 +163,7 @@ class Dataset(Record):
     def drop(self, store: Store) -> None:
         """Remove it. Its runs stay."""
         with store.transaction():
-            self.delete(store, "items", "item_names", "item_categories")
+            self.delete(store, "items", "item_names", "item_categories", "known_files")
             _publish_baskets(store)
             for table in self.tables:
                 store.run(compose("DROP TABLE $table", table=table))

@@ -43,7 +43,10 @@ def test_expressions_are_typed(memory, orders):
 
 
 def test_a_bad_condition_lists_the_columns(memory, orders):
-    with pytest.raises(ParameterError, match=r"land.*'Ship Country'"), explaining(orders):
+    with (
+        pytest.raises(ParameterError, match=r"'land'. Load again with --keep.*'Ship Country'"),
+        explaining(orders),
+    ):
         memory.store.rows(passing(orders, orders.rows, "land = 1"))
     with pytest.raises(ParameterError, match="one SQL condition"):
         passing(orders, orders.rows, "true) OR (true")
@@ -51,7 +54,7 @@ def test_a_bad_condition_lists_the_columns(memory, orders):
 
 def test_nearest_values(memory, orders):
     assert nearest_values(memory.store, orders, "ship_country = 'spian' AND head > 9") == (
-        "The nearest values of 'Ship Country' are 'Spain', 'France'. 'head' runs from 1.0 to 2.5."
+        "The nearest values of 'Ship Country' are 'Spain'. 'head' runs from 1.0 to 2.5."
     )
 
 

@@ -173,3 +173,26 @@ def test_the_baskets_behind_an_itemset(shop):
     assert found.columns == ["basket", "items", "names", "value", "at", "shop"]
     with pytest.raises(NotFoundError, match="Did you mean"):
         db.baskets(contains="prodcut 1")
+
+
+def test_a_nightly_glob_brings_back_nothing_and_remembers_its_options(db, tmp_path):
+    def night(day, **options):
+        rows = f"{day},tea,2024-01-0{day},2\n{day},post,2024-01-0{day},5\n"
+        (tmp_path / f"{day}.csv").write_text("order_id,item,date,price\n" + rows)
+        db.load(tmp_path / "*.csv", "shop", append=True, **options)
+        db.forget(older_than="1d")
+
+    night(1, time="date", value="price", where="item <> 'post'")
+    for day in range(2, 6):
+        night(day)
+    left = db.baskets().select("basket, items, value").fetchall()
+    assert left == [("4", ["tea"], 2), ("5", ["tea"], 2)]
+    db.drop(dataset="shop")
+    assert not db.sql("FROM sqlfim_store.known_files").fetchall()
+
+
+def test_a_stream_leaves_out_rows_too(db):
+    stream = db.stream("till", min_support=0.5, window=10)
+    rows = pa.table({"order_id": [1, 1, 2, 3], "item": [*"abba"], "quantity": [1, -1, -1, 1]})
+    stream.feed(rows, where="quantity > 0")
+    assert counts(stream.itemsets()) == {("a",): 2}

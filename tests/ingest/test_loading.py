@@ -38,17 +38,7 @@ def test_a_late_fault_loses_nothing(db, tmp_path, small_batches):
         assert stored(db) == [("1", ["a"])]
 
 
-def test_nothing_is_doubled_silently(db, tmp_path):
-    file = tmp_path / "shop.txt"
-    file.write_text("a b c\nb\n")
-    db.load(file)
-    with pytest.raises(ConflictError, match="--again"):
-        db.load(file, append=True)
-    file.write_text("a b c\nb\nc\n")
-    with pytest.raises(ConflictError, match="the start of"):
-        db.load(file, append=True)
-    assert db.load(file, append=True, again=True).baskets == 5
-
+def test_no_basket_id_is_doubled_silently(db):
     orders = pa.table({"order": [1, 2], "item": ["a", "b"]})
     db.load(orders, name="orders")
     with pytest.raises(ConflictError, match="--ids-repeat"):
