@@ -1,6 +1,12 @@
--- Yields how many itemsets a run has, how many of those have at least some size, and its segments.
-SELECT count(*),
-       count(*) FILTER ($min_size = 1 OR len(items) >= $min_size),
-       (SELECT count(*) FROM sqlfim_store.roots WHERE run_id = $run_id)
-FROM sqlfim_store.itemsets
-WHERE run_id = $run_id
+-- Yields a run's numbers of itemsets, of those with at least some size, of segments, and of the
+-- segments that it skipped.
+SELECT *
+FROM (
+    SELECT count(*), count(*) FILTER (len(items) >= $min_size)
+    FROM sqlfim_store.itemsets
+    WHERE run_id = $run_id
+), (
+    SELECT count(*) AS segments, count(*) FILTER (skipped) AS skipped
+    FROM sqlfim_store.roots
+    WHERE run_id = $run_id
+)

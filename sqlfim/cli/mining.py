@@ -11,7 +11,8 @@ from sqlfim.analysis.formats import Format
 from sqlfim.cli.commands import Commands, Given
 from sqlfim.cli.options import DatasetName, Db, Engine, Listing
 from sqlfim.cli.output import emit
-from sqlfim.cli.terminal import opened, say, working
+from sqlfim.cli.results import asking
+from sqlfim.cli.terminal import opened, working
 from sqlfim.errors import DataWarning
 from sqlfim.parameters import Question, Sampling
 
@@ -41,7 +42,7 @@ def mine(
     Example: sqlfim mine shop.duckdb --min-support 1%
     """
     with opened(db, engine, write=True) as shop:
-        with _running(shop, "Mining"):
+        with _mining(shop, "Mining"):
             run = shop.mine(dataset, **question, **sampling)
         _show(shop, run, listing)
 
@@ -61,21 +62,21 @@ def resume(
     Example: sqlfim resume shop.duckdb
     """
     with opened(db, engine, write=True) as shop:
-        with _running(shop, "Resuming"):
+        with _mining(shop, "Resuming"):
             finished = shop.resume(run)
         _show(shop, finished, listing)
 
 
 @contextmanager
-def _running(shop: "Database", activity: str) -> Iterator[None]:
-    """Show progress, but none of the API's warnings: the run's summary says the same."""
-    with working(shop, activity), warnings.catch_warnings(action="ignore", category=DataWarning):
+def _mining(shop: "Database", activity: str) -> Iterator[None]:
+    with working(shop, activity), warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # The run's summary says the same.
         yield
 
 
 def _show(shop: "Database", run: "Run", listing: Listing) -> None:
-    say(run.summary())
-    itemsets = run.itemsets(min_size=run.record.question.min_size)
+    with asking(shop, run, "Listing itemsets"):
+        itemsets = run.itemsets(min_size=run.record.question.min_size)
     if listing.chosen_format() == Format.table:
         itemsets = itemsets.order(_COMBINATIONS_FIRST)
     emit(shop, itemsets, listing)

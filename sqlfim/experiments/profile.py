@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from sqlfim.mining.selection import Selection
+from sqlfim.mining.selection import Selection, at_least_size
 from sqlfim.packing import Array
 from sqlfim.parameters import AIMED_ITEMSETS, least_count
 from sqlfim.runs.thresholds import with_threshold
@@ -42,7 +41,7 @@ def profile(selection: Selection, epsilon: Fraction | None) -> tuple[pa.Table, s
     lowest = question.min_support or with_threshold(selection).min_support or Fraction(1)
     reach = replace(question, min_support=(1 - (epsilon or 0)) * lowest)
     mined = selection.asking(reach).exact().itemsets.sort_by("count")
-    combined = mined.filter(pc.list_value_length(pc.field("codes")) > 1)
+    combined = at_least_size(mined, 2)
     itemsets = _Counts(mined["count"].to_numpy(), selection.baskets)
     combinations = _Counts(combined["count"].to_numpy(), selection.baskets)
 

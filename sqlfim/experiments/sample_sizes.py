@@ -47,7 +47,7 @@ def sample_sizes(selection: Selection, sampling: Sampling) -> pa.Table:
         ("certified", first_look, "the first look; the sample grows with the itemsets it shows"),
     ]
     names, sizes, bases = map(list, zip(*bounds, strict=True))
-    shares = [size / selection.baskets if selection.baskets else None for size in sizes]
+    shares = [size / selection.baskets for size in sizes]
     return pa.table(
         {"bound": names, "sample_size": sizes, "share_of_baskets": shares, "basis": bases}
     )

@@ -45,8 +45,9 @@ class Choice:
             chosen = scratch.enter_context(store.scratch(choose))
         keys = scratch.enter_context(store.scratch(step("selection/groups", chosen=chosen)))
         spelled = store.arrow(step("selection/spelled_groups", groups=keys))
-        if not len(spelled):
-            raise _nothing_chosen(store, dataset, where)
+        if where and not len(spelled):
+            nearest = nearest_values(store, dataset, where)
+            raise ParameterError(f"No basket passes --where {where.strip()}. {nearest}".strip())
         groups = spelled.select(["group_id", "baskets", "checksum"])
         texts = (column.to_pylist() for column in spelled.columns[groups.num_columns :])
         segments = pa.array(map(_segment, zip(*texts, strict=True)), pa.string())
@@ -81,10 +82,3 @@ def _unmistakable(value: str | None) -> str:
         return "NULL"
     needs_quotes = value == "NULL" or re.search('[,"]', value)
     return '"' + value.replace('"', '""') + '"' if needs_quotes else value
-
-
-def _nothing_chosen(store: Store, dataset: Dataset, where: str | None) -> ParameterError:
-    if not (where and dataset.baskets):
-        return ParameterError(f"The dataset {dataset.name!r} has no baskets.")
-    nearest = nearest_values(store, dataset, where)
-    return ParameterError(f"No basket passes --where {where.strip()}. {nearest}".strip())

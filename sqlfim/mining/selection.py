@@ -14,20 +14,22 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import ParameterError
 from sqlfim.mining import hierarchy
+from sqlfim.mining.catalogue import Catalogue
 from sqlfim.mining.choice import Choice
 from sqlfim.mining.condensed import condense
 from sqlfim.mining.counter import count
-from sqlfim.mining.labels import labelled
 from sqlfim.mining.miner import Mined, mine, too_many_itemsets
 from sqlfim.mining.search import NEVER, Scope
 from sqlfim.mining.values import values
 from sqlfim.packing import Array
-from sqlfim.parameters import ITEM_LEVEL, LEAST_SEGMENT_COUNT, Question, least_count
+from sqlfim.parameters import ITEM_LEVEL, LEAST_SEGMENT_COUNT, Only, Question, least_count
 from sqlfim.store import pool
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.items import resolve_among
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
+
+#: A top-k search first tries only so many of the most frequent items, then so many times more.
+FIRST_TOP_ITEMS, MORE_TOP_ITEMS = 8192, 16
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,22 @@ class Selection:
             return self._hierarchy.items
         return self.store.arrow(self.dataset.item_rows)
 
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """The same items, for looking up a few. A category may be typed without its level."""
+        dataset, names = self.dataset, self.dataset.name_rows
+        if self.has_item_counts:
+            size = self.store.value(step("store/count", rows=dataset.item_rows))
+            return Catalogue(self.store, dataset.item_rows, size, names, dataset.folds_case)
+        if self.levels:
+            names = step("selection/level_names", names=names, items=self.items)
+        return Catalogue(self.store, self.items, len(self.items), names, dataset.folds_case)
+
+    @property
+    def has_item_counts(self) -> bool:
+        """Whether the file holds these very items, with their counts in the whole dataset."""
+        return not (self.levels or self.dataset.link)
+
     @property
     def item_count(self) -> int:
         return len(self.items) if self.levels else self.dataset.items
@@ -189,7 +207,7 @@ class Selection:
 
     def labelled(self, itemsets: pa.Table) -> pa.Table:
         """(root, codes, count) as (root, count, items)."""
-        items = labelled(itemsets["codes"], self.items["label"])
+        items = self.catalogue.labelled(itemsets["codes"])
         return itemsets.select(["root", "count"]).append_column("items", items)
 
     @cached_property
@@ -202,18 +220,6 @@ class Selection:
         function = self.store.function(self._hierarchy.recode, hierarchy.TAKES, hierarchy.GIVES)
         return self._scratch.enter_context(function)
 
-    def _codes(self, typed: tuple[str, ...]) -> tuple[int, ...]:
-        """The items that a user means. A category may be typed without its level."""
-        if not typed:
-            return ()
-        names = self.names
-        if self.levels:
-            categories = self.items.select(["label", "category"]).drop_null()
-            names = pa.concat_tables([names, categories.rename_columns(names.column_names)])
-        known = step("selection/spellings", items=self.items, names=names)
-        labels = resolve_among(self.store, known, typed, self.dataset.folds_case)
-        return tuple(pc.index(self.items["label"], label).as_py() for label in labels)
-
     # What is asked
 
     @cached_property
@@ -221,28 +227,29 @@ class Selection:
         question = self.question
         scope = Scope(
             max_size=question.max_size,
-            included=self._codes(question.include),
-            excluded=self._codes(question.exclude),
+            included=self.catalogue.codes(question.include),
+            excluded=self.catalogue.codes(question.exclude),
             apart=self._hierarchy.with_ancestors() if self._hierarchy else (),
             top_k=question.top_k,
             min_size=question.min_size or 1,
             # Within a size limit, what is closed or maximal can be told only from the whole family.
             condensed=bool(question.only) and not question.max_size,
+            maximal=question.only == Only.maximal,
             max_itemsets=question.max_itemsets,
         )
         for pair in filter(set(scope.included).issuperset, scope.apart):
-            child, parent = self.labels_of(pair)
-            raise ParameterError(f"{child!r} is in {parent!r}, so no itemset can --include both.")
+            both = " and ".join(map(repr, sorted(self.labels_of(pair))))
+            raise ParameterError(f"No itemset can --include both {both}: one is part of the other.")
         return scope
 
     def labels_of(self, codes: tuple[int, ...]) -> tuple[str, ...]:
-        return tuple(self.items["label"][code].as_py() for code in codes)
+        return tuple(self.catalogue.labels(codes).to_pylist()) if codes else ()
 
     @property
     def support(self) -> Fraction:
         """θ, also where it was given as a count."""
         question = self.question
-        return question.min_support or Fraction(question.min_count or 1, max(self.baskets, 1))
+        return question.min_support or Fraction(question.min_count or 1, self.baskets)
 
     @property
     def has_values(self) -> bool:
@@ -283,12 +290,40 @@ class Selection:
         """The count and support of the most frequent itemset, for a run that found none."""
         size = max(len(self.scope.included), self.scope.min_size)
         best = self._mine([1], replace(self.scope, max_size=size, top_k=1, condensed=False))
-        large = best.itemsets.filter(pc.list_value_length(pc.field("codes")) == size)
+        large = at_least_size(best.itemsets, size)
         counts = large["count"].to_numpy()
         supports = counts / self.totals[large["root"].to_numpy()]
         return int(counts.max(initial=0)), float(supports.max(initial=0))
 
     def _mine(self, min_counts: list[int], scope: Scope) -> Mined:
-        item_counts = None if self.choice or self.levels else self.items["count"].to_numpy()
         with self.rooted() as baskets:
-            return mine(self.store, baskets, self.totals, np.array(min_counts), scope, item_counts)
+            if self.choice or not self.has_item_counts:
+                return mine(self.store, baskets, self.totals, np.array(min_counts), scope)
+            for least in self._floors(min_counts[0], scope):
+                item_counts = self.catalogue.counts(least)
+                mined = mine(self.store, baskets, self.totals, least, scope, item_counts)
+                if (
+                    scope.top_k
+                    and len(at_least_size(mined.itemsets, scope.min_size)) >= scope.top_k
+                ):
+                    break
+            return mined
+
+    def _floors(self, min_count: int, scope: Scope) -> Iterator[int]:
+        """The least counts to try in turn, ending with `min_count`.
+
+        A high one spares a top-k search the long tail of rare items. If k itemsets reach it, then
+        so do the best k.
+        """
+        items, tried = FIRST_TOP_ITEMS, NEVER
+        while scope.top_k and items < self.catalogue.size:
+            above_ties = self.catalogue.nth_count(items) + 1
+            if min_count < above_ties < tried:
+                yield above_ties
+            items, tried = items * MORE_TOP_ITEMS, above_ties
+        yield min_count
+
+
+def at_least_size(itemsets: pa.Table, size: int) -> pa.Table:
+    """Those of the itemsets whose `codes` are that many or more."""
+    return itemsets.filter(pc.list_value_length(pc.field("codes")) >= size)

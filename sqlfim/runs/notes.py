@@ -21,7 +21,7 @@ def summary(store: Store, record: RunRecord) -> str:
         return record.why_unfinished
     question = record.question
     sizes = step("runs/sizes", run_id=record.run_id, min_size=question.min_size or 1)
-    ((itemsets, large, segments),) = store.rows(sizes)
+    ((itemsets, large, segments, skipped),) = store.rows(sizes)
     found = plural(itemsets, "itemset")
     if question.min_size and question.min_size > 1:
         found += f" ({large:,} of {question.min_size} or more items)"
@@ -29,9 +29,11 @@ def summary(store: Store, record: RunRecord) -> str:
     if record.sample_size is not None:
         read = f"{record.sample_size:,} of the {read} ({record.method}, seed {record.seed})"
     if question.by:
-        read += f" in {plural(segments, 'segment')}"
+        mined = f"{segments - skipped:,} of their " if skipped else ""
+        read += f" in {mined}{plural(segments, 'segment')}"
     first = f"Run {record.run_id}: {found} from {read}, in {record.seconds:.2f} s."
-    lines = [first, record.note, guarantee(record)]
+    trust = "The answer is exact in the segments that were mined." if skipped else guarantee(record)
+    lines = [first, record.note, trust]
     if store.value(step("runs/has_estimated_values", run_id=record.run_id)):
         lines.append("Values are estimated from the sample, and have no bound on their error.")
     return "\n".join(filter(None, lines))

@@ -30,10 +30,11 @@ def save(run_id: int, selection: Selection, answer: Answer) -> None:
 
 def _names_used(selection: Selection, answer: Answer) -> pa.Table:
     """The (label, name) of the items in an answer."""
-    if not len(selection.names):
+    store, names = selection.store, selection.dataset.name_rows
+    if not store.value(step("store/count", rows=names)):
         return selection.names
-    codes = pc.unique(pc.list_flatten(answer.itemsets["codes"]))
-    return selection.names.filter(pc.field("label").isin(selection.items["label"].take(codes)))
+    labels = selection.catalogue.labels(pc.unique(pc.list_flatten(answer.itemsets["codes"])))
+    return store.arrow(step("runs/names_used", names=names, used=pa.table({"label": labels})))
 
 
 def _named(itemsets: pa.ListArray, names: pa.Table) -> pa.ListArray:

@@ -18,6 +18,8 @@ _TEXT_LITERAL = re.compile(r"'[^']*'")
 
 def select(store: Store, dataset: Dataset, question: Question, afresh: bool = False) -> Selection:
     """A linked table that has changed is refused, unless it may be read `afresh`."""
+    if not dataset.baskets:
+        raise ConflictError(f"The dataset {dataset.name!r} has no baskets: append some first.")
     if not dataset.link:
         return Selection(store, dataset, question)
     if set(question.level) - {ITEM_LEVEL}:

@@ -7,10 +7,9 @@ from fractions import Fraction
 from math import ceil, floor
 
 import numpy as np
-import pyarrow.compute as pc
 
 from sqlfim.errors import LimitError
-from sqlfim.mining.selection import Answer, Selection
+from sqlfim.mining.selection import Answer, Selection, at_least_size
 from sqlfim.packing import Array
 from sqlfim.parameters import AIMED_ITEMSETS, LEAST_SEGMENT_COUNT, Question
 
@@ -30,7 +29,7 @@ def with_threshold(selection: Selection) -> Question:
     if question.by and not question.min_baskets:
         slight = ceil(SLIGHT_SEGMENT * int(selection.totals.max()))
         question = replace(question, min_baskets=slight)
-    size, largest = combination_size(question), max(int(selection.totals.max()), 1)
+    size, largest = combination_size(question), int(selection.totals.max())
     limit = (TRIAL_ITEMSETS + selection.item_count) * len(selection.roots)
     trial = replace(
         question, only=None, min_size=size, max_itemsets=min(limit, question.max_itemsets)
@@ -47,7 +46,7 @@ def with_threshold(selection: Selection) -> Question:
         if (answer := at(least)) is None:
             return replace(question, min_support=Fraction(1))
 
-    large = answer.itemsets.filter(pc.list_value_length(pc.field("codes")) >= size)
+    large = at_least_size(answer.itemsets, size)
     by_root = large.group_by("root").aggregate([("count", "list")])
     totals = selection.totals[by_root["root"].to_numpy()].tolist()
     supports = [

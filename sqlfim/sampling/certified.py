@@ -3,7 +3,6 @@
 from dataclasses import replace
 from math import ceil, floor
 
-import numpy as np
 import pyarrow as pa
 
 from sqlfim.mining.miner import mine
@@ -57,10 +56,10 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
 
 def _last_code_needed(selection: Selection) -> int:
     """Past this code, the stored counts show that no item is frequent."""
-    if selection.dataset.link or selection.levels:  # their counts are not stored
+    if not selection.has_item_counts:
         return LAST_CODE
     least = least_count(selection.support, selection.baskets)
-    return int(np.flatnonzero(selection.items["count"].to_numpy() >= least).max(initial=0))
+    return len(selection.catalogue.counts(least)) - 1
 
 
 def rule_for(selection: Selection, sampling: Sampling) -> Rule:

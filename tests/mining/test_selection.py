@@ -6,6 +6,7 @@ import pytest
 from oracle import brute_force, counts, random_baskets
 
 import sqlfim
+from sqlfim.mining import selection
 
 REGIONS = ["north", "south", "it's; east", None]
 
@@ -105,3 +106,19 @@ def test_refusals_leave_no_run(db, options, message):
     with pytest.raises(sqlfim.SqlfimError, match=message):
         db.mine(min_count=1, **options)
     assert len(db.info()["runs"]) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"min_size": 2}, {"min_size": 3, "exclude": "i0"}])
+def test_top_k_is_right_when_it_tries_the_best_sellers_first(mined, monkeypatch, options):
+    monkeypatch.setattr(selection, "FIRST_TOP_ITEMS", 2)
+    monkeypatch.setattr(selection, "MORE_TOP_ITEMS", 3)
+    baskets = random_baskets(random.Random(1), 300, items=80)
+    allowed = {
+        items: n
+        for items, n in brute_force(baskets, 1).items()
+        if options.get("exclude") not in items
+    }
+    large = {items: n for items, n in allowed.items() if len(items) >= options.get("min_size", 1)}
+    least = min(top(large, 12).values())
+    found = counts(mined(baskets, top_k=12, **options).itemsets())
+    assert found == {items: n for items, n in allowed.items() if n >= least}

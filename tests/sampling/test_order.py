@@ -7,7 +7,7 @@ from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question
 from sqlfim.sampling.order import random_order
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.steps import compose
+from sqlfim.store.steps import compose, step
 
 
 def load_numbered(db, *sizes):
@@ -49,13 +49,13 @@ def test_a_pooled_dataset_is_not_scanned(db, small_pool, load):
     steps = []
     db.store.trace = steps.append
     assert db.mine(min_support=0.3, epsilon=0.3, seed=1).method == "certified"
-    assert any("sqlfim_store.pool" in step.sql for step in steps)
-    assert not any("sqlfim_store.baskets" in step.sql for step in steps)
+    assert any("sqlfim_store.pool_" in traced.sql for traced in steps)
+    assert not any("sqlfim_store.baskets_" in traced.sql for traced in steps)
 
 
 def test_the_pool_stays_small_as_the_dataset_grows(db, small_pool, load):
     load(a=30_000)
     for more in range(1, 6):
         load(a=50_000 + more, append=True)
-        (pooled,) = db.sql("SELECT count(*) FROM sqlfim_store.pool").fetchall()[0]
+        pooled = db.store.value(step("store/count", rows=Dataset.named(db.store, None).pool_rows))
         assert 9000 < pooled < 21_000

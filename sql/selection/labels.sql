@@ -1,0 +1,4 @@
+-- Yields the labels of some codes.
+SELECT code, label
+FROM $items
+SEMI JOIN $wanted USING (code)
