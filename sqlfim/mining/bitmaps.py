@@ -56,7 +56,11 @@ class BitmapRows(Rows):
 
     def bitmaps(self, prefix: Ints, chunk: Ints) -> Words:
         """The bitmap of each prefix in the chunk beside it."""
-        return np.bitwise_and.reduce(self.chunks.bitmaps(chunk, self.path.take(prefix, axis=0).T))
+        first, *others = self.path.take(prefix, axis=0).T
+        held = self.chunks.bitmaps(chunk, first)
+        for column in others:
+            held &= self.chunks.bitmaps(chunk, column)
+        return held
 
     def project(self, level: Level) -> AbstractContextManager[pa.RecordBatchReader]:
         """The rows (prefix, head, weight) for `level.reslotted()`, read back from the bitmaps."""

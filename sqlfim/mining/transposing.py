@@ -2,6 +2,7 @@
 
 A chunk is up to 1,024 rows of one prefix and one weight, with a bitmap of them for each slot. A row
 goes into a chunk for each binary digit of its weight: a row of weight 5 is in chunks of 1 and of 4.
+Where it takes fewer chunks, a row is simply repeated.
 """
 
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sqlfim.mining.arrays import sum_by
 from sqlfim.packing import HEAD_BITS, Flags, Floats, Ints, Words, by_byte, flat, spans
 
 CHUNK_ROWS = 1024
@@ -43,7 +45,7 @@ class _Seating(NamedTuple):
 
 def transposed(rows: pa.RecordBatch, slots: Ints) -> Transposed:
     """Rows (prefix, head, weight), by prefix. If a slot is in the tail, all weights must be 1."""
-    seating = _seated(rows["prefix"].to_numpy(), rows["weight"].to_numpy())
+    seating = _seated(rows["prefix"].to_numpy(), rows["weight"].to_numpy().astype(np.int64))
     filled, bitmaps = np.empty((len(seating.prefix), len(slots)), bool), []
     heads, at_once = rows["head"].to_numpy(), chunks_at_once(len(slots))
     for first in range(0, len(filled), at_once):
@@ -80,19 +82,37 @@ def chunks_at_once(slots: int) -> int:
 
 
 def _seated(prefix: Ints, weight: Ints) -> _Seating:
-    parts, row, chunks_used = [], np.arange(len(weight)), 0
-    for digit in range(int(weight.max()).bit_length()):
-        with_digit = row.compress(weight & 1)
-        rows_by_prefix = np.bincount(prefix.take(with_digit))
-        chunks = (rows_by_prefix + CHUNK_ROWS - 1) // CHUNK_ROWS
+    """Seat the rows for one binary digit of their weights after another, from the lowest."""
+    parts, row, chunks_used, unit = [], np.arange(len(weight)), 0, 1.0
+    while len(row):
+        seats = _seats(prefix, weight)
+        rows_by_prefix = sum_by(seats, prefix, prefix[-1] + 1)
+        chunks = _chunks_for(rows_by_prefix)
         prefixes = np.repeat(np.arange(len(chunks)), chunks)
         first_chunk = chunks_used + np.cumsum(chunks) - chunks
         bit = spans(first_chunk * CHUNK_ROWS, rows_by_prefix)
-        parts.append(_Seating(prefixes, np.full(len(prefixes), 2.0**digit), with_digit, bit))
-        chunks_used += len(prefixes)
-        heavier = np.flatnonzero(weight > 1)
-        row, weight = row.take(heavier), weight.take(heavier) >> 1
+        parts.append(_Seating(prefixes, np.full(len(prefixes), unit), row.repeat(seats), bit))
+        chunks_used, unit = chunks_used + len(prefixes), 2 * unit
+        left = np.flatnonzero(weight > seats)
+        row, prefix, weight = row.take(left), prefix.take(left), weight.take(left) >> 1
     return _Seating(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _seats(prefix: Ints, weight: Ints) -> Ints:
+    """The seats that each row takes now: its lowest digit, or all of its weight if that is cheaper.
+
+    Each further digit would take a prefix another chunk, however few rows have it.
+    """
+    digit = weight & 1
+    starts = np.flatnonzero(np.diff(prefix, prepend=-1))
+    further_digits = np.bitwise_count(np.bitwise_or.reduceat(weight, starts) >> 1)
+    by_digits = _chunks_for(np.add.reduceat(digit, starts)) + further_digits
+    whole = _chunks_for(np.add.reduceat(weight, starts)) <= by_digits
+    return np.where(whole.repeat(np.diff(starts, append=len(prefix))), weight, digit)
+
+
+def _chunks_for(rows: Ints) -> Ints:
+    return (rows + CHUNK_ROWS - 1) // CHUNK_ROWS
 
 
 def _flags(
