@@ -9,6 +9,9 @@ from sqlfim.mining.arrays import sum_by
 from sqlfim.mining.index import MISSING, Index, pair_keys
 from sqlfim.packing import HEAD_BITS, Flags, Ints, Words, bits, flat
 
+#: A root's item. It is above every code, as each node's item is above its children's.
+_NO_ITEM = 2**31
+
 
 class Trie:
     """A node is an itemset of one root, and each of its children adds an item of a lower code.
@@ -24,11 +27,8 @@ class Trie:
         #: The node of each of the itemsets.
         self.nodes = itemsets["root"].to_numpy().astype(np.int64)
         self.roots = int(self.nodes.max()) + 1
-        parents, items, edges = (
-            [np.full(self.roots, -1)],
-            [np.full(self.roots, width)],
-            [self.roots],
-        )
+        parents, items = [np.full(self.roots, -1)], [np.full(self.roots, _NO_ITEM)]
+        edges = [self.roots]  # where each depth's nodes end
         for depth in range(1, sizes.max() + 1):
             longer = np.flatnonzero(sizes >= depth)
             steps = self.nodes[longer] * width + codes[ends[longer] - depth]

@@ -84,3 +84,10 @@ def test_a_basket_with_no_worths_adds_nothing(memory):
     itemsets = pa.table({"root": [0, 0], "codes": [[0, 70], [1]], "count": [2, 2]})
     assert values(memory.store, baskets, itemsets).tolist() == [5, 2]
     assert values(memory.store, baskets, itemsets[:0]).tolist() == []
+
+
+@pytest.mark.parametrize("code", [0, 1, 2, 3, 63, 64])
+def test_an_answer_of_one_item(memory, code):
+    itemsets = pa.table({"root": [0], "codes": [[code]], "count": [2]})
+    baskets = packed([(0, {code: 1.5}), (0, {code: 2, 70: 9}), (0, {})])
+    assert values(memory.store, baskets, itemsets).tolist() == [3.5]
