@@ -1,4 +1,4 @@
--- Yields the mined itemsets that have never had a vote.
-SELECT DISTINCT codes
-FROM $mined AS mined
-ANTI JOIN (SELECT codes FROM sqlfim_store.candidates WHERE run_id = $run_id) USING (codes)
+-- Reads votes for itemsets that are no candidates yet. Yields each of those itemsets once, with its
+-- new number and the iterations that voted for it.
+SELECT ($first + row_number() OVER () - 1)::INTEGER AS candidate, codes, iterations
+FROM (SELECT codes, list(iteration) AS iterations FROM $ballots GROUP BY codes)

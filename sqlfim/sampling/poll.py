@@ -4,10 +4,11 @@ from math import floor
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.selection import Selection
-from sqlfim.packing import Array
+from sqlfim.packing import Flags, Ints, flat
 from sqlfim.parameters import Sampling
 from sqlfim.store.steps import step
 
@@ -37,10 +38,7 @@ class Poll:
         """Commit the votes of the next `samplets`, whose itemsets are (root, codes)."""
         store, run_id = self.store, self.run_id
         with store.transaction():
-            self._enrol(frequent)
-            ballots = store.arrow(
-                step("sampling/ballots", run_id=run_id, mined=frequent, done=self.iterations)
-            )
+            ballots = self._ballots(frequent)
             store.run(step("sampling/save_ballots", run_id=run_id, ballots=ballots))
             iteration, candidate = (column.to_numpy() for column in ballots.columns)
             log = [
@@ -58,7 +56,7 @@ class Poll:
         won = self._majority(self.votes, self.iterations)
         return self._candidates(0)["codes"].filter(won)
 
-    def _tally(self, ballots: Array, size: int) -> dict[str, int]:
+    def _tally(self, ballots: Ints, size: int) -> dict[str, int]:
         self.iterations += 1
         self.votes[ballots] += 1
         majority = self._majority(self.votes, self.iterations)
@@ -77,16 +75,28 @@ class Poll:
             "stable": self.stable,
         }
 
-    def _majority(self, votes: Array, iterations: int) -> Array:
+    def _majority(self, votes: Ints, iterations: int) -> Flags:
         return votes > floor(self.sampling.majority * iterations)
 
-    def _enrol(self, frequent: pa.Table) -> None:
-        new = self.store.arrow(step("sampling/new_candidates", run_id=self.run_id, mined=frequent))
-        new = new.append_column("candidate", [len(self.votes) + np.arange(len(new))])
+    def _ballots(self, frequent: pa.Table) -> pa.Table:
+        """The votes as (iteration, candidate). Itemsets with their first become candidates."""
+        cast = step("sampling/ballots", run_id=self.run_id, mined=frequent, done=self.iterations)
+        ballots = self.store.arrow(cast)
+        known = ballots.select(["iteration", "candidate"]).drop_null()
+        first = self._enrol(ballots.filter(pc.field("candidate").is_null()))
+        return pa.concat_tables([known, first.cast(known.schema)])
+
+    def _enrol(self, ballots: pa.Table) -> pa.Table:
+        """Make candidates of the itemsets of (iteration, codes), and give those votes for them."""
+        new = self.store.arrow(
+            step("sampling/new_candidates", ballots=ballots, first=len(self.votes))
+        )
         new = new.append_column("items", labelled(new["codes"], self.selection.items["label"]))
         self.store.run(step("sampling/save_candidates", run_id=self.run_id, candidates=new))
         self.votes = np.pad(self.votes, (0, len(new)))
         self.reference = np.pad(self.reference, (0, len(new)))
+        votes, iteration = flat(new["iterations"])
+        return pa.table({"iteration": iteration, "candidate": np.repeat(new["candidate"], votes)})
 
     def _candidates(self, iteration: int) -> pa.Table:
         return self.store.arrow(

@@ -10,7 +10,6 @@ from oracle import brute_force, cli, command, counts, random_baskets
 import sqlfim
 from sqlfim.mining.selection import Selection
 from sqlfim.parameters import Question
-from sqlfim.sampling import vista
 from sqlfim.sampling.order import random_order
 from sqlfim.store.datasets import Dataset
 
@@ -34,7 +33,7 @@ def samplets(db, size, many):
     labels = selection.items["label"].to_pylist()
     drawn = [[] for _ in range(many)]
     with random_order(selection, OPTIONS["seed"], 60 * size) as order:
-        for root, head, _ in db.store.rows(order.baskets(0, many * size, size)):
+        for root, head, *_ in db.store.rows(order.baskets(0, many * size, size)):
             drawn[root].append([label for code, label in enumerate(labels) if head >> code & 1])
     return drawn
 
@@ -70,8 +69,25 @@ def test_samplets_together_equal_one_at_a_time(shop, monkeypatch):
     together = state(shop.mine(**OPTIONS))
     largest = max(itemsets for _, _, itemsets, *_ in together[1])
     assert state(shop.mine(**OPTIONS, max_itemsets=3 * largest)) == together
-    monkeypatch.setattr(vista, "SAMPLETS_AT_ONCE", 1)
+    monkeypatch.setattr("sqlfim.sampling.samplets.SAMPLETS_AT_ONCE", 1)
     assert state(shop.mine(**OPTIONS)) == together
+
+
+def test_counts_kept_from_the_samplets_equal_a_second_count(shop, monkeypatch):
+    def outcome(**settings):
+        """The run's state, and whether it read its baskets again at the end."""
+        for name, value in settings.items():
+            monkeypatch.setattr(f"sqlfim.sampling.samplets.{name}", value)
+        steps = set()
+        shop.store.trace = lambda traced: steps.add(traced.step)
+        run = shop.mine(**OPTIONS | {"samplets": 30, "warm_up": 3, "stable_for": 2})
+        assert run.method == "vista"
+        return state(run), "mining/match_members" in steps
+
+    kept, read_again = outcome(BASKETS_PER_ITEMSET=1)
+    assert not read_again
+    assert outcome(MARGIN=0) == (kept, True)  # some winner then lacks a samplet's count
+    assert outcome(MARGIN=4.5, BASKETS_PER_ITEMSET=1000) == (kept, True)
 
 
 def test_the_recorded_seed_repeats_the_run(shop):
