@@ -1,5 +1,6 @@
 """Association rules as users see them, with labels, names and measures."""
 
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
@@ -36,6 +37,10 @@ def rules(family: Family, question: RuleQuestion, limit: int | None = None) -> R
         summary = f"{plural(total, 'rule')} at confidence {least} or more."
     else:
         summary = f"There is no such rule. {how_to_find_rules(family, question)}"
+        is_a_run = "run_id" in family.roots.column_names
+        if question.consequent and is_a_run and not family.included:
+            item = shlex.quote(question.consequent[0])
+            summary += f" `mine --include {item}` keeps a run at a low support small."
     tested = [Measure.p_value] if question.significant or question.productive else []
     hidden = lesser_measures(question.sort, *tested)
     return result(family.store, rows, summary, hidden=hidden, limit=limit)

@@ -203,7 +203,7 @@ def _is_number(value: object) -> bool:
 
 def _cell(column: str, value: object, longest_list: int | None) -> str:
     if isinstance(value, float):
-        if column.startswith(_TWO_DECIMALS) and 1 <= abs(value) < _MOST_PLAIN:
+        if column.startswith(_TWO_DECIMALS) and (value == 0 or 1 <= abs(value) < _MOST_PLAIN):
             return f"{value:.2f}"
         plain = value == 0 or _LEAST_PLAIN <= abs(value) < _MOST_PLAIN
         return f"{value:.4f}" if plain else f"{value:.2e}"

@@ -41,6 +41,7 @@ def test_the_advice_for_no_rule_names_only_what_can_help(mined):
         "There is no such rule. Loosen --min-confidence, --min-lift, "
         "or mine at a lower --min-support."
     )
+    assert "mine --include b" in run.rules(consequent="b", min_lift=9).summary()
     assert "--min-confidence" not in mined("ab ab", min_count=2, max_size=1).rules().summary()
 
 
