@@ -80,14 +80,23 @@ class Reader:
         self.name, self.downloads, self.size = name, downloads, None
         self.driver = start(name, downloads)
         self.driver.script.add_preload_script(WATCH)
-        self.driver.get("data:text/html,")
+        self.tab = self.driver.current_window_handle
+        self.visit("data:text/html,")
 
     def open(self, path, size=LAPTOP, **choices):
         self.check()
         self.resize(size)
         # Only another query makes the browser load the same file afresh.
         address = f"{path.as_uri()}?{os.urandom(4).hex()}#{urlencode(choices, doseq=True)}"
-        self.driver.get(address)
+        return self.visit(address)
+
+    def visit(self, address):
+        # With Firefox, `driver.get` can return while the old page is still there.
+        self.driver.browsing_context.navigate(context=self.tab, url=address, wait="complete")
+        return self.settle()
+
+    def reload(self):
+        self.driver.browsing_context.reload(context=self.tab, wait="complete")
         return self.settle()
 
     def check(self):
@@ -97,7 +106,7 @@ class Reader:
         if size != self.size:
             self.size, (width, height) = size, size
             self.driver.browsing_context.set_viewport(
-                context=self.driver.current_window_handle,
+                context=self.tab,
                 viewport={"width": width, "height": height},
             )
         return self.settle()

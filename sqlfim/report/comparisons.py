@@ -19,9 +19,7 @@ def comparison_page(comparison: Comparison, rows: DuckDBPyRelation) -> str:
     }
     total = len(comparison.rows)
     notes = [f"The page has {len(listed):,} of the {total:,} rows."] if len(listed) < total else []
-    # The summary's last line reads the first row aloud, which the page does itself.
-    groups, *method = comparison.summary.split("\n")
-    method = method[:-1] if total else method
+    groups, *method = comparison.overview.split("\n")
     differences = Listing(listed.drop_columns("names"), total, " ".join(method), [*method, *notes])
     a, b = (
         {"name": condition, "baskets": baskets}

@@ -48,6 +48,10 @@ def settings_in_words(settings: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
+def size_limit(max_size: object) -> str:
+    return f"Combinations with a size above {max_size} were not sought."
+
+
 def _setting(name: str, value: Any) -> str:
     if name in _SHARES:
         return percent(float(Fraction(value)), 6)
@@ -73,7 +77,12 @@ def _which_itemsets(record: RunRecord, names: Mapping[str, str]) -> Iterator[str
     def named(labels: tuple[str, ...]) -> str:
         return ", ".join(names.get(label, label) for label in labels)
 
-    if question.top_k:
+    if question.top_k and (question.min_size or 1) > 1:
+        yield (
+            f"It covers the {question.top_k:,} commonest combinations of {question.min_size} or "
+            "more items, and their parts."
+        )
+    elif question.top_k:
         yield f"It covers the {question.top_k:,} commonest items and combinations."
     else:
         baskets = "a segment's baskets" if question.by else "the baskets"
@@ -86,9 +95,9 @@ def _which_itemsets(record: RunRecord, names: Mapping[str, str]) -> Iterator[str
     if set(question.level) - {ITEM_LEVEL}:
         yield f"Items are counted by {' and '.join(question.level)}."
     if question.max_size:
-        yield f"A combination has at most {plural(question.max_size, 'item')}."
+        yield size_limit(question.max_size)
     if question.include:
-        yield f"Only combinations that hold {named(question.include)} were looked for."
+        yield f"Only combinations that hold {named(question.include)} were sought."
     if question.exclude:
         yield f"Left out: {named(question.exclude)}."
 

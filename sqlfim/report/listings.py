@@ -4,6 +4,7 @@ Every function here gives a listing for each of the `roots` that are on the page
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -48,17 +49,20 @@ class Listings:
         if self.why_no_subsets:
             return self._missing("The items' own shares cannot be shown.")
         none = "No item is common enough to be listed."
-        return self._itemsets(Sql("len(items) = 1"), MOST_ITEMS, "items", none, ["size"])
+        found = self._itemsets(Sql("len(items) = 1"), MOST_ITEMS, "items", none, ["size"])
+        if self.family.included:
+            return _noted(found, "These are only the items of the combinations that were sought.")
+        return found
 
     def combinations(self) -> ByRoot:
-        none = "No two items are in the same basket often enough to be listed."
+        none = "This result has no combination of two or more items."
         found = self._itemsets(Sql("len(items) > 1"), MOST_COMBINATIONS, "combinations", none, [])
         if self.why_no_subsets and self.family.only:
-            for listing in found.values():
-                listing.notes.append(
-                    f"These are only the {self.family.only} combinations, which the run kept. "
-                    "Some that are smaller, and at least as common, are missing."
-                )
+            return _noted(
+                found,
+                f"These are only the {self.family.only} combinations, which the run kept. "
+                "Some that are smaller, and at least as common, are missing.",
+            )
         return found
 
     def rules(self, min_confidence: Fraction) -> tuple[ByRoot, ByRoot]:
@@ -94,7 +98,7 @@ class Listings:
                     f"The rules come from the {used[root]:,} commonest of {itemsets[root]:,} items "
                     "and combinations. Those of rarer ones are left out, and are not in the totals."
                 )
-            none = f"No rule has a confidence of {least} or more, among the common combinations."
+            none = f"This result has no rule with a confidence of {least} or more."
             listings[root] = Listing(rows, total, none, notes)
         return self._unless_skipped(listings), rule_totals
 
@@ -161,6 +165,10 @@ def segments_of(family: Family) -> list[str | None]:
     if "segment" not in family.roots.column_names:
         return [None]
     return list(family.roots["segment"].to_pylist())
+
+
+def _noted(listings: ByRoot, note: str) -> ByRoot:
+    return {root: replace(each, notes=[*each.notes, note]) for root, each in listings.items()}
 
 
 def _of_root(rows: pa.Table, root: int) -> pa.Table:

@@ -28,7 +28,7 @@ from sqlfim.words import plural
 MOST_SEGMENTS = 1_000
 #: Each segment's findings take a search of their own.
 MOST_SEGMENTS_WITH_FINDINGS = 20
-MOST_FINDINGS = 200
+MOST_FINDINGS = 1_000
 #: Segments are compared on this many itemsets, or fewer if their counts would pass the second.
 MOST_COMPARED, MOST_SEGMENT_COUNTS = 20_000, 500_000
 
@@ -162,10 +162,12 @@ def _found(selection: Selection, part: int, substitutes: bool, record: RunRecord
     found = findings_in(selection, substitutes, part)
     total, notes = len(found.rows), []
     if record.sample_size and not record.verified:
-        notes.append("These are no estimates: they were counted in all of the baskets.")
+        notes.append("These are not estimates: they were counted in all of the baskets.")
     if total > MOST_FINDINGS:
-        notes.append(f"The page has room for the first {MOST_FINDINGS} of {total:,}.")
-    notes += [line for line in found.summary.split("\n") if "not looked at" in line]
+        notes.append(f"The page has room for the first {MOST_FINDINGS:,} of {total:,}.")
+    if found.left_out:
+        what, _, _advice = found.left_out.partition(":")  # the advice is for `sqlfim findings`
+        notes.append(f"{what}.")
     rows = found.rows.select(_FINDING_COLUMNS).slice(0, MOST_FINDINGS)
     return Listing(rows, total, " ".join([_NO_FINDING, *notes]), notes)
 

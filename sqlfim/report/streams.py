@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Any, Protocol
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from sqlfim.analysis.family import Family
+from sqlfim.analysis.result import Result
 from sqlfim.errors import ConflictError, LimitError, NotFoundError
 from sqlfim.report.contents import Contents, Cover, Listing, Part
-from sqlfim.report.covers import settings_in_words
+from sqlfim.report.covers import settings_in_words, size_limit
 from sqlfim.report.listings import Listings
 from sqlfim.report.options import ReportQuestion
 from sqlfim.store.steps import step
@@ -35,8 +35,8 @@ class Streamed(Protocol):
     def extent(self) -> tuple[int | None, datetime | None, datetime | None]: ...
     def summary(self) -> str: ...
     def settings(self) -> dict[str, object]: ...
-    def trends(self) -> DuckDBPyRelation: ...
-    def history(self, *, itemsets: Any = None) -> DuckDBPyRelation: ...
+    def trends(self) -> Result: ...
+    def history(self, *, itemsets: Any = None) -> Result: ...
 
 
 def stream_contents(stream: Streamed, family: Family, question: ReportQuestion) -> Contents:
@@ -62,13 +62,15 @@ def stream_contents(stream: Streamed, family: Family, question: ReportQuestion) 
 
 def _trends(stream: Streamed) -> Listing:
     try:
-        trends = stream.trends().select("items, trend, support, earlier_support").to_arrow_table()
+        found = stream.trends()
     except (ConflictError, LimitError) as error:
         return Listing.missing(f"Trends cannot be shown. {error}")
+    trends = found.select("items, trend, support, earlier_support").to_arrow_table()
     rows = pa.concat_tables(_first_of_each(trends, MOST_TRENDS // 2))
-    cut = f"The page has room for the {len(rows):,} largest of the {len(trends):,} changes."
-    none = "Nothing is rising or fading, or the stream has no earlier baskets to compare with."
-    return Listing(rows, len(trends), none, [cut] if len(rows) < len(trends) else [])
+    notes = [found.summary()] if found.summary() else []
+    if len(rows) < len(trends):
+        notes.append(f"The page has room for the {len(rows):,} largest of {len(trends):,} changes.")
+    return Listing(rows, len(trends), found.summary() or "Nothing is rising or fading.", notes)
 
 
 def _first_of_each(trends: pa.Table, many: int) -> list[pa.Table]:
@@ -111,13 +113,16 @@ def _cover(stream: Streamed, estimated: bool) -> Cover:
         window = f"The window holds the latest {plural(baskets, 'basket')}{period}."
         scope = f"{window} Items and combinations {common} of them."
         trust = "The figures are exact for the baskets in the window."
+    settings = stream.settings()
+    if max_size := settings.get("max_size"):
+        scope += f" {size_limit(max_size)}"
     return Cover(
         kind="Stream of baskets",
         title=stream.name,
         scope=[scope],
         trust=trust,
         method=stream.summary().split("\n"),
-        settings=settings_in_words(stream.settings()),
+        settings=settings_in_words(settings),
     )
 
 

@@ -1,5 +1,7 @@
 // All that the reader chooses is kept in the address, so that Back and a shared link work.
 
+import { keepingFocus } from "dom.js";
+
 let followers = [];
 
 /** What the address asks for. */
@@ -39,7 +41,7 @@ export function route(keys, open) {
     open(choices);
     scrollTo(0, history.state?.scrolled ?? 0);
   }
-  addEventListener("hashchange", arrive);
+  addEventListener("hashchange", () => keepingFocus(arrive));
   addEventListener("click", ({ target }) => {
     if (target.closest("a")) history.replaceState({ scrolled: scrollY }, "");
   });

@@ -34,9 +34,7 @@ export function opened(listing) {
   listing.rows = Array.from(columns[0]?.[1] ?? [], () => ({}));
   for (const [name, cells] of columns) {
     const read = ITEM_COLUMNS.includes(name) ? itemsAt : withInfinity;
-    cells.forEach((cell, place) => {
-      listing.rows[place][name] = read(cell);
-    });
+    for (const [place, cell] of cells.entries()) listing.rows[place][name] = read(cell);
   }
   return listing;
 }

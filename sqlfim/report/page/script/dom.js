@@ -24,6 +24,15 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Redraws. If that replaces the control that the keyboard is on, its successor gets the focus. */
+export function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  const namesakes = () => [...document.getElementsByName(focused.name)];
+  const place = namesakes().indexOf(focused);
+  redraw();
+  if (!focused.isConnected) namesakes()[place]?.focus({ preventScroll: true });
+}
+
 /** The nodes, with a separator between each two. It is real text, so that it is copied too. */
 export function separated(nodes, separator) {
   return nodes.map((node, place) => [place > 0 && html("span.separator", {}, separator), node]);
@@ -45,6 +54,6 @@ export function absent(...reason) {
   return html("p.absent", {}, reason);
 }
 
-export function note(...text) {
+export function note(text) {
   return html("p.note", {}, text);
 }

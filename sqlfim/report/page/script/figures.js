@@ -18,8 +18,9 @@ export const expected = (count) => (count < 100 ? roughly(count) : whole(count))
 export const chance = (p) => (p < 0.001 ? "< 0.001" : p.toFixed(3));
 export const points = (gap) => `${gap < 0 ? "-" : "+"}${decimal(Math.abs(gap) * 100)}`;
 
-/** An estimated count has no more digits than can be trusted. */
-export const baskets = (count) => (data.estimated ? roughly(count) : whole(count));
+// An estimate has no more digits than can be trusted.
+export const baskets = data.estimated ? roughly : whole;
+export const worth = data.estimated ? roughly : decimal;
 
 /** A figure in a sentence, marked as an estimate if the page's figures are. */
 export const about = (figure) => (data.estimated ? `about ${figure}` : figure);

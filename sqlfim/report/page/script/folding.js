@@ -10,8 +10,9 @@ export function fold(text) {
   return bare.replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter]);
 }
 
-/** A test of whether some items have, between them, every word of a search. */
+/** A test of whether some lists of items have, between them, every word of a search. */
 export function matching(search) {
   const words = fold(search).split(/\s+/).filter(Boolean);
-  return (items) => words.every((word) => items.some((item) => item.searched.includes(word)));
+  const tests = words.map((word) => (items) => items.some((item) => item.searched.includes(word)));
+  return (lists) => tests.every((hasWord) => lists.some(hasWord));
 }

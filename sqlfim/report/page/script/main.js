@@ -43,7 +43,7 @@ function viewsOf({ comparison, stream, parts }) {
 /** The totals of the part that is open. What is not known is left out, and never shown as 0. */
 function totals(part) {
   const figures = [
-    [part.baskets, data.stream ? "baskets in the window" : "baskets"],
+    [part.baskets, data.stream ? "in the window" : "baskets"],
     [part.items.total, "common items"],
     [part.combinations.total, "combinations"],
     [part.rules.total, "rules"],

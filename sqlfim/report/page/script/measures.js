@@ -1,6 +1,6 @@
 // The columns of figures: what each is called, how it is written, and what it means.
 // A `share` is filtered in percent. A `low` column starts from its lowest figure when sorted.
-import { baskets, chance, decimal, percent } from "figures.js";
+import { baskets, chance, decimal, percent, worth } from "figures.js";
 
 export const SUPPORT = {
   key: "support",
@@ -21,7 +21,7 @@ export const VALUE = {
   key: "value",
   title: "Value",
   meaning: "What the row's own items were worth, in the baskets that hold them all.",
-  text: decimal,
+  text: worth,
 };
 
 export const CONFIDENCE = {

@@ -53,25 +53,26 @@ export function frame(width, height, across, up) {
       svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick) }),
       label({ x: left - 8, y: y(tick) + 4 }, up.text(tick), "end"),
     ]),
-    withRoom(across, x, width).map((tick) => [
+    withRoom(across, x, width).map(({ tick, middle }) => [
       svg("line", { x1: x(tick), x2: x(tick), y1: top, y2: bottom + 4 }),
-      label({ x: x(tick), y: bottom + 18 }, across.text(tick), "middle"),
+      label({ x: middle, y: bottom + 18 }, across.text(tick), "middle"),
     ]),
     label({ x: 0, y: 11, class: "title" }, up.title, "start"),
     label({ x: right, y: height - 4, class: "title" }, across.title, "end"),
   );
-  return { picture, x, y, top, bottom };
+  return { picture, x, y };
 }
 
-/** The ticks whose labels have room, beside each other and inside the chart. */
+/** The ticks that have room for their labels, from the last back, each with its label's middle. */
 function withRoom({ ticks, text }, x, width) {
   const [LETTER, GAP] = [6.5, 28];
-  let taken = -GAP;
-  return ticks.filter((tick) => {
+  let free = width;
+  return ticks.toReversed().flatMap((tick) => {
     const half = (text(tick).length * LETTER) / 2;
-    const fits = x(tick) - half >= taken + GAP && x(tick) + half <= width;
-    if (fits) taken = x(tick) + half;
-    return fits;
+    const middle = Math.min(x(tick), width - half);
+    if (middle + half > free || middle < half) return [];
+    free = middle - half - GAP;
+    return [{ tick, middle }];
   });
 }
 

@@ -11,8 +11,12 @@ const SQUARE = 4;
 const LIFT_COLOURS = ["#9fd8cd", "#5cbcae", "#1b9e92", "#21749a", "#27498f", "#5b3288", "#8a1c7c"];
 
 function extent(rules, key) {
-  const widened = ([low, high], rule) => [Math.min(low, rule[key]), Math.max(high, rule[key])];
-  return rules.reduce(widened, [Infinity, -Infinity]);
+  let [low, high] = [Infinity, -Infinity];
+  for (const rule of rules) {
+    low = Math.min(low, rule[key]);
+    high = Math.max(high, rule[key]);
+  }
+  return [low, high];
 }
 
 /** The colours of lifts. They are set by all of the rules, so a filter does not change them. */

@@ -16,11 +16,16 @@ export function filters(sides, measures) {
   const limits = measures.flatMap((measure) =>
     Object.keys(ENDS).map((end) => ({ name: `${measure.key}_${end}`, measure, end })),
   );
-  const names = ["search", ...sides.map((side) => side.filter), ...limits.map(({ name }) => name)];
+  const pickers = itemPickers(sides);
+  const names = ["search", ...[...pickers, ...limits].map(({ name }) => name)];
   const clear = () => choose(Object.fromEntries(names.map((name) => [name, null])));
   const active = html("p.active");
   follow((choices) => {
-    const tags = [searchTag(choices), itemTags(sides, choices), limitTags(limits, choices)].flat();
+    const tags = [
+      searchTag(choices),
+      itemTags(pickers, choices),
+      limitTags(limits, choices),
+    ].flat();
     const clearing = html("button.plain.clear", { onclick: clear }, "Clear all");
     fill(active, tags, tags.length > 0 && clearing);
   });
@@ -28,7 +33,7 @@ export function filters(sides, measures) {
   const controls = html(
     "div.filters",
     {},
-    html("div.fields", {}, html("label", {}, "Search", search), sides.map(itemField)),
+    html("div.fields", {}, html("label", {}, "Search", search), pickers.map(itemField)),
     html(
       "details",
       {},
@@ -37,28 +42,47 @@ export function filters(sides, measures) {
     ),
     active,
   );
-  return { controls, passing: (rows, choices) => rows.filter(test(sides, limits, choices)) };
+  function passing(rows, choices) {
+    const tests = [
+      limitTests(limits, choices),
+      itemTests(pickers, choices),
+      searchTests(sides, choices),
+    ].flat();
+    return rows.filter((row) => tests.every((passes) => passes(row)));
+  }
+  return { controls, passing };
 }
 
-function test(sides, limits, choices) {
-  const matches = matching(choices.get("search") ?? "");
-  const tests = [
-    ...given(limits, choices).map(({ measure, end, figure }) => {
-      // Rounding takes away the error of the division, so a figure on the limit itself passes.
-      const limit = measure.share ? Number((figure / 100).toPrecision(12)) : figure;
-      return (row) => (end === "min" ? row[measure.key] >= limit : row[measure.key] <= limit);
-    }),
-    ...sides.flatMap(({ key, filter }) =>
-      choices
-        .getAll(filter)
-        .map(itemLabelled)
-        .map((item) => (row) => row[key].includes(item)),
-    ),
-  ];
-  if (choices.get("search")) {
-    tests.push((row) => matches(sides.reduce((all, { key }) => all.concat(row[key]), [])));
-  }
-  return (row) => tests.every((passes) => passes(row));
+/** One filter for the items that each side must hold, and one for those that no side may hold. */
+function itemPickers(sides) {
+  const holding = sides.map(({ key, filter, asking }) => ({
+    name: filter,
+    asking,
+    passes: (row, item) => row[key].includes(item),
+  }));
+  const lacks = (row, item) => !holding.some(({ passes }) => passes(row, item));
+  return [...holding, { name: "without", asking: "Without", passes: lacks }];
+}
+
+function itemTests(pickers, choices) {
+  return pickers.flatMap(({ name, passes }) => {
+    const items = choices.getAll(name).map(itemLabelled);
+    return items.map((item) => (row) => passes(row, item));
+  });
+}
+
+function searchTests(sides, choices) {
+  if (!choices.get("search")) return [];
+  const matches = matching(choices.get("search"));
+  return [(row) => matches(sides.map(({ key }) => row[key]))];
+}
+
+function limitTests(limits, choices) {
+  return given(limits, choices).map(({ measure, end, figure }) => {
+    // Rounding takes away the error of the division, so a figure on the limit itself passes.
+    const limit = measure.share ? Number((figure / 100).toPrecision(12)) : figure;
+    return (row) => (end === "min" ? row[measure.key] >= limit : row[measure.key] <= limit);
+  });
 }
 
 /** The limits for which the address has a number. */
@@ -88,9 +112,9 @@ function field(name, properties) {
   return input;
 }
 
-function itemField({ filter, asking }) {
-  const add = ({ label }) => choose({ [filter]: [...new Set([...asked().getAll(filter), label])] });
-  const box = picker({ name: filter, ariaLabel: asking, placeholder: "Choose an item" }, add);
+function itemField({ name, asking }) {
+  const add = ({ label }) => choose({ [name]: [...new Set([...asked().getAll(name), label])] });
+  const box = picker({ name, ariaLabel: asking, placeholder: "Choose an item" }, add);
   return html("div.field", {}, asking, box);
 }
 
@@ -112,12 +136,12 @@ function searchTag(choices) {
   return search ? [tag({ search: null }, "Words: ", isolated(search))] : [];
 }
 
-function itemTags(sides, choices) {
-  return sides.flatMap(({ filter, asking }) => {
-    const labels = choices.getAll(filter);
+function itemTags(pickers, choices) {
+  return pickers.flatMap(({ name, asking }) => {
+    const labels = choices.getAll(name);
     return labels.map((label) => {
       const others = labels.filter((other) => other !== label);
-      return tag({ [filter]: others }, `${asking} `, isolated(itemLabelled(label)?.title ?? label));
+      return tag({ [name]: others }, `${asking} `, isolated(itemLabelled(label)?.title ?? label));
     });
   });
 }

@@ -11,8 +11,11 @@ let pickers = 0;
 /** The items that match, with those first whose names are, or begin with, what was typed. */
 function offered(typed) {
   const [matches, start] = [matching(typed), fold(typed.trim())];
-  const closeness = ({ title }) => Number(fold(title) === start) + fold(title).startsWith(start);
-  const found = allItems.filter((item) => matches([item]));
+  const closeness = ({ title }) => {
+    if (fold(title) === start) return 2;
+    return fold(title).startsWith(start) ? 1 : 0;
+  };
+  const found = allItems.filter((item) => matches([[item]]));
   return found
     .map((item) => ({ item, closeness: closeness(item) }))
     .sort((one, other) => other.closeness - one.closeness)

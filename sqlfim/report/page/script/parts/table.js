@@ -69,7 +69,7 @@ export function explorer({ listing, columns, noun, sortedBy, onRows }) {
     if (rows.length) show(rows, order, FIRST_ROWS);
     else fill(results, absent(`No ${noun} on this page matches. Remove a filter to see more.`));
   });
-  return [controls, reading, results, listing.notes.map((text) => note(text)), glossary(shown)];
+  return [controls, reading, results, listing.notes.map(note), glossary(shown)];
 }
 
 function cell(row, column) {
@@ -110,12 +110,18 @@ function sortingHeading(column, order) {
 
 function comparing({ column, falling }) {
   const { key, items, sortKey = (row) => row[key] } = column;
-  const compare = items ? alphabetically : (one, other) => Number(one > other) - (one < other);
+  const compare = items ? alphabetically : ascending;
   return (one, other) => compare(sortKey(one), sortKey(other)) * (falling ? -1 : 1);
 }
 
+function ascending(one, other) {
+  if (one === other) return 0;
+  return one < other ? -1 : 1;
+}
+
 function alphabetically(some, others) {
-  const differs = some.findIndex((item, place) => item !== others[place]);
-  if (differs < 0 || differs >= others.length) return some.length - others.length;
-  return some[differs].place - others[differs].place;
+  for (let at = 0; at < some.length && at < others.length; at++) {
+    if (some[at] !== others[at]) return some[at].place - others[at].place;
+  }
+  return some.length - others.length;
 }

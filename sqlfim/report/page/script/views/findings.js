@@ -49,7 +49,7 @@ function listed(listing, name, noun) {
   const save = { onclick: () => download(name, COLUMNS, listing.rows) };
   return [
     firstFew(listing.rows.map(finding), FIRST_FINDINGS, noun, cards),
-    listing.notes.map((text) => note(text)),
+    listing.notes.map(note),
     html("button.download.corner", save, "Download as CSV"),
   ];
 }
@@ -62,7 +62,7 @@ export function findingsCard({ findings }) {
     "wide.findings",
     "What goes together",
     "Items that share baskets more often than chance would have it, even allowing for large " +
-      "baskets, in which anything meets. The best attested come first.",
+      "baskets, in which anything meets. The clearest come first.",
     listed(findings, "findings", "finding"),
   );
 }

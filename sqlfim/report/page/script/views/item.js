@@ -3,7 +3,7 @@ import { addressOf } from "address.js";
 import { bars } from "charts/bars.js";
 import { data, isSegmented, itemLabelled, rowOf, titleOf } from "data.js";
 import { absent, card, html, note } from "dom.js";
-import { about, baskets, decimal, percent, plural, roundPercent, whole } from "figures.js";
+import { about, baskets, percent, plural, roundPercent, whole, worth } from "figures.js";
 import { bounds, CONFIDENCE, SUPPORT } from "measures.js";
 import { isolated, itemLinks } from "parts/items.js";
 import { finding } from "views/findings.js";
@@ -73,7 +73,7 @@ function share({ items }, item) {
   if (!row)
     return absent(
       items.rows.length
-        ? "It is not among the common items here, so it has no share and no rules."
+        ? "It is not among the items that are listed here, so the page has no share or rules for it."
         : items.absent,
     );
   const range = bounds(row, SUPPORT);
@@ -85,7 +85,7 @@ function share({ items }, item) {
     {},
     fact(about(percent(row.support)), `of baskets hold it${range ? ` (${range})` : ""}`),
     "count" in row && fact(about(baskets(row.count)), "baskets"),
-    "value" in row && fact(about(decimal(row.value)), "is what it was worth"),
+    "value" in row && fact(about(worth(row.value)), "is what it was worth"),
     fact(`No. ${whole(place)}`, `of ${plural(items.rows.length, "item")}, by share`),
   );
 }

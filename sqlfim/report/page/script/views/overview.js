@@ -1,7 +1,7 @@
 // The view that the page opens with: what matters first, and then the start of each listing.
 import { addressOf } from "address.js";
 import { data } from "data.js";
-import { absent, card, html } from "dom.js";
+import { absent, card, html, note } from "dom.js";
 import { plural } from "figures.js";
 import { VALUE } from "measures.js";
 import { findingsCard, substitutesCard } from "views/findings.js";
@@ -18,9 +18,13 @@ export function onward(text, view, choices) {
 }
 
 function commonest(part, view, noun, explanation) {
-  const { rows, absent: reason } = part[view];
+  const { rows, notes, absent: reason } = part[view];
   const content = rows.length
-    ? [itemsetBars(rows.slice(0, FIRST_BARS)), onward(`All ${plural(rows.length, noun)}`, view)]
+    ? [
+        itemsetBars(rows.slice(0, FIRST_BARS)),
+        notes.map(note),
+        onward(`All ${plural(rows.length, noun)}`, view),
+      ]
     : absent(reason);
   return card(`top-${view}`, `The commonest ${view}`, explanation, content);
 }

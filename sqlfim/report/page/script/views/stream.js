@@ -9,7 +9,7 @@ import { ITEMS } from "views/itemsets.js";
 import { onward } from "views/overview.js";
 
 const MOST_LINES = 5;
-const FIRST_ROWS = 20;
+const FIRST_ROWS = 15;
 
 const EARLIER = {
   key: "earlier_support",
@@ -73,6 +73,7 @@ function trendCard(trend) {
     ...TRENDS[trend],
     historyOf(rows.map((row) => row.items)),
     table([ITEMS, CHANGE, EARLIER, NOW], rows.slice(0, FIRST_ROWS)),
+    trends.notes.map(note),
     more > 0 && onward(plural(more, "more trend"), "trends"),
   );
 }
@@ -87,7 +88,7 @@ export function streamCards({ items }) {
       "The commonest items over time",
       "Each point is the share of the baskets that arrived since the point before it.",
       chart ?? absent(history.absent),
-      history.notes.map((text) => note(text)),
+      history.notes.map(note),
     ),
   ];
 }
