@@ -224,6 +224,8 @@ def test_filters_live_in_the_address_and_the_download_is_what_they_leave(reader,
     assert reader.texts(".tag") == ["“If” holds yogurt"]
     assert reader.back().text("[role=status]") == f"Showing 15 of {len(everything)} rules."
 
+    reader.find("[name=value]").send_keys(Keys.ENTER)
+    assert reader.settle().run("return document.activeElement.name") == "value"
     counts = sorted(rule["count"] for rule in everything)
     assert reader.click("[name=count]").texts("td.count") == [*map(str, counts[::-1][:15])]
     assert reader.click("[name=count]").click(".more").texts("td.count") == [*map(str, counts[:60])]
@@ -286,6 +288,9 @@ def test_segments_have_a_switch_and_two_can_be_compared(reader, pages):
     rows = compared.select("items, count_a, count_b").fetchall()
     assert shown == {" + ".join(items): (str(a), str(b)) for items, a, b in rows}
 
+    shares = reader.click(".explorer .item", "wurst").bars(".by-segment")
+    assert shares["France"].endswith(f" {shown['W'][1]} of 700")
+
     reader.open(page, view="rules", segment="Malta")
     assert "--min-baskets" in reader.text(".absent")
     assert reader.texts("#totals dd") == ["7"]
@@ -296,7 +301,9 @@ def test_a_comparison_has_a_page(reader, pages):
     expected = rows.select("array_to_string(names, ' + '), difference, p_value").fetchall()
     saved = reader.open(page).download()
     assert [(r["items"], float(r["difference"]), float(r["p_value"])) for r in saved] == expected
-    assert "wurst" in reader.text(".lead")
+    assert reader.texts(".commoner h2") == ["More common in France", "More common in Germany"]
+    assert reader.click(".item", "wurst").text(".profile h2") == "wurst"
+    assert reader.text(".lead").startswith("wurst was in")
 
 
 def test_a_stream_shows_dates_its_window_and_its_trends(reader, pages):

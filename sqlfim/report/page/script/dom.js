@@ -1,4 +1,5 @@
 // Makes elements. Text enters the page only through here, as text nodes, and never as markup.
+import { plural } from "figures.js";
 
 /** An HTML element. `name` may carry classes, as in "p.note". Empty children are passed over. */
 export function html(name, properties = {}, ...children) {
@@ -56,4 +57,17 @@ export function absent(...reason) {
 
 export function note(text) {
   return html("p.note", {}, text);
+}
+
+/** A large figure with its meaning under it, for a list of `.facts`. */
+export function fact(figure, meaning) {
+  return html("div", {}, html("dd", {}, figure), html("dt", {}, meaning));
+}
+
+/** Folds away all but the first few of some things. `gathered` makes an element of several. */
+export function firstFew(things, few, noun, gathered) {
+  const rest = things.slice(few);
+  if (rest.length < 2) return gathered(things);
+  const summary = html("summary", {}, plural(rest.length, `more ${noun}`));
+  return [gathered(things.slice(0, few)), html("details", {}, summary, gathered(rest))];
 }

@@ -25,9 +25,8 @@ export const worth = data.estimated ? roughly : decimal;
 /** A figure in a sentence, marked as an estimate if the page's figures are. */
 export const about = (figure) => (data.estimated ? `about ${figure}` : figure);
 
-export function plural(count, noun) {
-  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
+export const inflected = (count, noun) => (count === 1 ? noun : `${noun}s`);
+export const plural = (count, noun) => `${whole(count)} ${inflected(count, noun)}`;
 
 /** A function that writes a moment as finely as the `span` of all moments calls for. */
 export function dates(span) {

@@ -1,12 +1,12 @@
 // Starts the page: its tabs, the figures in its header, and the view that the address asks for.
 import { addressOf, route } from "address.js";
-import { data, isSegmented, opened, openedPart, partNamed } from "data.js";
-import { fill, html } from "dom.js";
-import { whole } from "figures.js";
+import { data, isSegmented, openedPart, partNamed } from "data.js";
+import { fact, fill, html } from "dom.js";
+import { inflected, whole } from "figures.js";
 import { addressOfItem } from "parts/items.js";
 import { picker } from "parts/picker.js";
 import { copySelection } from "spreadsheet.js";
-import { differenceCards } from "views/differences.js";
+import { comparisonView, itemInComparison } from "views/comparison.js";
 import { itemView } from "views/item.js";
 import { combinationsView, itemsView } from "views/itemsets.js";
 import { overview } from "views/overview.js";
@@ -20,13 +20,9 @@ const byId = (id) => document.getElementById(id);
 /** The views that this page has. The first is the one that it opens with. */
 function viewsOf({ comparison, stream, parts }) {
   if (comparison) {
-    const { a, b, differences } = comparison;
     return [
-      {
-        name: "differences",
-        tab: "Differences",
-        draw: () => differenceCards(a, b, opened(differences)),
-      },
+      { name: "differences", tab: "Differences", draw: comparisonView },
+      { name: "item", draw: itemInComparison },
     ];
   }
   return [
@@ -43,16 +39,14 @@ function viewsOf({ comparison, stream, parts }) {
 /** The totals of the part that is open. What is not known is left out, and never shown as 0. */
 function totals(part) {
   const figures = [
-    [part.baskets, data.stream ? "in the window" : "baskets"],
-    [part.items.total, "common items"],
-    [part.combinations.total, "combinations"],
-    [part.rules.total, "rules"],
+    [part.baskets, "basket", data.stream ? " in the window" : ""],
+    [part.items.total, "common item"],
+    [part.combinations.total, "combination"],
+    [part.rules.total, "rule"],
   ];
   return figures
-    .filter(([figure]) => figure !== null)
-    .map(([figure, meaning]) =>
-      html("div", {}, html("dd", {}, whole(figure)), html("dt", {}, meaning)),
-    );
+    .filter(([count]) => count !== null)
+    .map(([count, noun, more = ""]) => fact(whole(count), inflected(count, noun) + more));
 }
 
 const views = viewsOf(data);

@@ -4,10 +4,11 @@ import { html } from "dom.js";
 /**
  * A row has a `label`, and `bars` that each have a `size`, a `text` and perhaps a `detail`.
  * A bar may have a `range` within which its true size lies, and a `mark` to compare it with.
+ * Lists that are to share one scale give the same `reach`, which is the size of a full bar.
  */
-export function bars(rows) {
+export function bars(rows, reach = 0) {
   const reaches = (bar) => [bar.size, bar.mark ?? 0, bar.range?.[1] ?? 0];
-  const longest = Math.max(...rows.flatMap((row) => row.bars.flatMap(reaches))) || 1;
+  const longest = Math.max(reach, ...rows.flatMap((row) => row.bars.flatMap(reaches))) || 1;
   const length = (size) => `${(100 * Math.max(size, 0)) / longest}%`;
 
   function drawn({ size, text, detail, range, mark }) {

@@ -1,11 +1,9 @@
 // Items as the page shows them: each is a link to its own view.
 import { addressOf } from "address.js";
-import { data } from "data.js";
 import { html, separated } from "dom.js";
 
-/** A comparison has no view of an item, so there an item leads to the rows that hold it. */
 export function addressOfItem({ label }) {
-  return data.comparison ? addressOf("differences", { has: label }) : addressOf("item", { label });
+  return addressOf("item", { label });
 }
 
 /** Text of the user's own. It cannot change the direction of the text around it. */

@@ -1,5 +1,5 @@
 // The findings: families of items that go together, and pairs that avoid each other, in words.
-import { absent, card, html, note, separated } from "dom.js";
+import { absent, card, firstFew, html, note, separated } from "dom.js";
 import { decimal, expected, plural, times, whole } from "figures.js";
 import { inWords, itemLink } from "parts/items.js";
 import { download } from "spreadsheet.js";
@@ -11,14 +11,6 @@ const COLUMNS = [
   { key: "pair", items: true },
   ...["count", "expected", "lift", "value", "p_value"].map((key) => ({ key })),
 ];
-
-/** Folds away all but the first few. */
-function firstFew(nodes, few, noun, gathered) {
-  const rest = nodes.slice(few);
-  if (rest.length < 2) return gathered(nodes);
-  const summary = html("summary", {}, plural(rest.length, `more ${noun}`));
-  return [gathered(nodes.slice(0, few)), html("details", {}, summary, gathered(rest))];
-}
 
 function strength(lift) {
   const [figure, words] =

@@ -2,7 +2,7 @@
 import { addressOf } from "address.js";
 import { bars } from "charts/bars.js";
 import { data, isSegmented, itemLabelled, rowOf, titleOf } from "data.js";
-import { absent, card, html, note } from "dom.js";
+import { absent, card, fact, firstFew, html, note } from "dom.js";
 import { about, baskets, percent, plural, roundPercent, whole, worth } from "figures.js";
 import { bounds, CONFIDENCE, SUPPORT } from "measures.js";
 import { isolated, itemLinks } from "parts/items.js";
@@ -10,7 +10,7 @@ import { finding } from "views/findings.js";
 import { barOf, itemsetBars } from "views/itemsets.js";
 import { onward } from "views/overview.js";
 import { briefTable } from "views/rules.js";
-import { sharesBySegment } from "views/segments.js";
+import { countsBySegment } from "views/segments.js";
 import { historyOf } from "views/stream.js";
 
 const FIRST_ROWS = 8;
@@ -78,8 +78,6 @@ function share({ items }, item) {
     );
   const range = bounds(row, SUPPORT);
   const place = 1 + items.rows.filter((other) => other.support > row.support).length;
-  const fact = (figure, meaning) =>
-    html("div", {}, html("dd", {}, figure), html("dt", {}, meaning));
   return html(
     "dl.facts",
     {},
@@ -134,17 +132,22 @@ function combinations(part, item) {
 }
 
 function segments(item) {
-  const line = ({ part, support }) => {
+  function line({ part, count }) {
     const href = addressOf("item", { label: item.label, segment: part.segment });
-    const text = support === null ? "not listed" : percent(support);
-    return {
-      label: html("a", { href }, isolated(titleOf(part))),
-      bars: [{ size: support ?? 0, text }],
-    };
-  };
-  const explanation =
-    "The share of each segment's baskets that hold it, from the largest segment down.";
-  return card("by-segment", "In each segment", explanation, bars(sharesBySegment(item).map(line)));
+    const size = (count ?? 0) / part.baskets;
+    const detail = `${whole(count)} of ${whole(part.baskets)}`;
+    const bar =
+      count === null ? { size, text: "not listed" } : { size, text: percent(size), detail };
+    return { label: html("a", { href }, isolated(titleOf(part))), bars: [bar] };
+  }
+  const lines = countsBySegment(item).map(line);
+  const longest = Math.max(...lines.map(({ bars: [bar] }) => bar.size));
+  return card(
+    "by-segment",
+    "In each segment",
+    "The share of each segment's baskets that hold it. In a small segment, that says little.",
+    firstFew(lines, FIRST_ROWS, "segment", (some) => bars(some, longest)),
+  );
 }
 
 function strongest({ rules }, item) {

@@ -20,12 +20,12 @@ export function segmentSwitch(name, ariaLabel, chosen) {
   return html("select", { name, ariaLabel, onchange }, data.parts.map(option));
 }
 
-/** An item's support in each segment, or null where that is not known. */
-export function sharesBySegment(item) {
+/** An item's count in each segment, or null where that is not known. */
+export function countsBySegment(item) {
   const counts = rowOf(data.segment_counts, item)?.counts;
   return data.parts.map((part, place) => ({
     part,
-    support: counts ? counts[place] / part.baskets : (rowOf(part.items, item)?.support ?? null),
+    count: counts?.[place] ?? rowOf(part.items, item)?.count ?? null,
   }));
 }
 
