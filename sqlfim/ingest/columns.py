@@ -71,7 +71,7 @@ class Column:
     def groups_rows(self) -> bool:
         """Whether equal values stand together, as the rows of an order do."""
         runs = sum(1 for _ in groupby(self.values))
-        return 1 < runs == len(self.counts) < len(self.values)
+        return 1 < runs == len(self.counts) <= NEARLY_ALL * len(self.values)
 
     @cached_property
     def share_with_digits(self) -> float:
@@ -163,7 +163,7 @@ class Column:
     def may_be_order_id(self) -> bool:
         """A table that is sorted by a class groups its rows too, but in only a few long runs."""
         has_short_runs = self.groups_rows and len(self.counts) ** 2 >= len(self.cells)
-        return names.hints_at_id(self.name) or (has_short_runs and self.is_coded)
+        return names.hints_at_id(self.name) or (has_short_runs and self.is_coded and self.is_full)
 
     def is_apart_from(self, others: "Sequence[Column]") -> bool:
         return all(self.counts.keys().isdisjoint(other.counts) for other in others)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise, takewhile, zip_longest
 
@@ -20,6 +21,8 @@ _SURELY_NO_DATA, _HARDLY_DATA = 1 / 1000, 1 / 50
 _MOST_ROWS, _MOST_CELLS = 0.8, 0.6
 #: A header may have one name in this many that is also a value, as `class` or `none` can be.
 _NAMES_PER_VALUE = 10
+#: Cells of one verdict decide if they are more than this many times those of the other.
+_CLEAR_MAJORITY = 2
 
 #: A title has one of these where no basket does.
 _TITLE_SIGNS = {
@@ -31,6 +34,20 @@ _TITLE_SIGNS = {
     "a long phrase": r"( \S+){3}",
     "letters": r"[^\W\d_]",
 }
+
+
+class _Verdict(Enum):
+    """How a cell compares with the values under it."""
+
+    #: It comes again, or it is a code among codes.
+    LIKE = auto()
+    #: It is of another kind, such as a word above numbers.
+    UNLIKE = auto()
+    #: It is a word among words, but comes nowhere else.
+    NEW = auto()
+
+
+_LIKE, _UNLIKE, _NEW = _Verdict
 
 
 class _Candidate:
@@ -55,23 +72,22 @@ class _Candidate:
         return [(cell, [value for value in under if value]) for cell, under in both if cell]
 
     @cached_property
-    def likeness(self) -> Counter[bool | None]:
-        """How many cells are like their columns (True), unlike them (False), or only new words."""
-        return Counter(self._is_like(cell, under) for cell, under in self.columns)
+    def verdicts(self) -> Counter[_Verdict]:
+        return Counter(self._verdict(cell, under) for cell, under in self.columns)
 
-    def _is_like(self, cell: str, under: list[str]) -> bool | None:
-        # The last value may be a total.
-        are_flags = bool(under) and names.are_flags(under[: max(len(under) - 1, 2)])
-        if are_flags and names.are_flags([cell]):
-            return True
-        if are_flags and (cell not in self.seen or len(set(under)) > 1 or not names.is_word(cell)):
-            return False
+    def _verdict(self, cell: str, under: list[str]) -> _Verdict:
+        but_a_total = under[:-1] if len(under) > 2 else under
+        if under and names.are_flags(but_a_total):
+            # One stray `x` or `y` far to the right of lines of letters makes no column of flags.
+            is_an_item = cell in self.seen and names.is_word(cell) and len(set(under)) == 1
+            return _LIKE if is_an_item or names.are_flags([cell]) else _UNLIKE
         if cell in self.seen or names.is_missing(cell):
-            return True
+            return _LIKE
         if sum(map(names.has_digit, under)) <= _MOST_CELLS * len(under):
-            return None
-        is_number_among_numbers = names.is_number(cell) or not all(map(names.is_number, under))
-        return names.has_digit(cell) and is_number_among_numbers
+            return _NEW
+        if all(map(names.is_number, under)):
+            return _LIKE if names.is_number(cell) else _UNLIKE
+        return _LIKE if names.has_digit(cell) else _UNLIKE
 
     @cached_property
     def full_columns(self) -> int:
@@ -85,7 +101,13 @@ class _Candidate:
             return False
         if len(self.cells) == 1:  # one cell with a digit may as well be a title
             return self.cells[0] in self.seen
-        return self.likeness[True] > 2 * self.likeness[False] + self.likeness[None]
+        against = _CLEAR_MAJORITY * self.verdicts[_UNLIKE] + self.verdicts[_NEW]
+        return self.verdicts[_LIKE] > against and not self.heads_ids
+
+    @property
+    def heads_ids(self) -> bool:
+        """Whether it starts with `id` or the like above codes. Its other names may be numbers."""
+        return names.is_id(self.row[0]) and self._verdict(*self.columns[0]) is _UNLIKE
 
     @property
     def has_known_names(self) -> bool:
@@ -132,13 +154,13 @@ class _Candidate:
 
     @property
     def differs_in_kind(self) -> bool:
-        return self.likeness[False] > 2 * self.likeness[True]
+        return self.verdicts[_UNLIKE] > _CLEAR_MAJORITY * self.verdicts[_LIKE]
 
     @property
     def chance(self) -> float:
         """How often a row of data would be as new as this one."""
         is_common = self.copies > max(1, _HARDLY_DATA * len(self.below))
-        if is_common or self.likeness[True] > len(self.cells) // _NAMES_PER_VALUE:
+        if is_common or self.has_values:
             return 1
         new = (under for cell, under in self.columns if cell not in self.seen)
         return math.prod(map(self.chance_of_a_new_one_among, new))
@@ -148,9 +170,13 @@ class _Candidate:
         return (sum(self.seen[value] == 1 for value in values) + 1) / (len(values) + 2)
 
     @property
-    def has_a_known_name(self) -> bool:
+    def has_one_telling_name(self) -> bool:
         is_known = any(names.is_basket(cell) or names.is_item(cell) for cell in self.cells)
-        return is_known and self.likeness[True] <= len(self.cells) // _NAMES_PER_VALUE
+        return self.heads_ids or (is_known and not self.has_values)
+
+    @property
+    def has_values(self) -> bool:
+        return self.verdicts[_LIKE] > len(self.cells) // _NAMES_PER_VALUE
 
 
 def find_header(rows: list[Row], options: ReadOptions, title: str) -> int | None:
@@ -185,12 +211,12 @@ def find_header(rows: list[Row], options: ReadOptions, title: str) -> int | None
     if options.layout == "lines" or not spanning:
         return None
     best = spanning[0]
-    by_position = bool(options.named)
-    if best.differs_in_kind or best.has_a_known_name:
+    if best.differs_in_kind or best.has_one_telling_name:
         return best.at
-    if best.chance < _SURELY_NO_DATA and not by_position:
+    # Columns that are given by position suggest that there is no header, so chance is not enough.
+    if best.chance < _SURELY_NO_DATA and not options.named:
         return best.at
-    if best.chance < _HARDLY_DATA or best.likeness[False] >= max(best.likeness[True], 1):
+    if best.chance < _HARDLY_DATA or best.verdicts[_UNLIKE] >= max(best.verdicts[_LIKE], 1):
         raise _header_doubt(title, best.cells)
     return None
 
@@ -226,26 +252,31 @@ def title_rows(rows: list[Row], options: ReadOptions) -> int:
     """
     uses = Counter(cell for row in rows for cell in row if cell)
     new = list(takewhile(lambda row: _has_only_new_words(row, uses), rows[: TOP_ROWS // 2]))
-    texts = ["\n".join(filter(None, row)) for row in rows] if new else []
+    if not new:
+        return 0
+    texts = ["\n".join(filter(None, row)) for row in rows]
     for end in range(min(len(new), len(rows) - 1), 0, -1):
-        if not texts[end - 1]:
-            continue
-        above, below = "\n".join(texts[:end]), "\n".join(texts[end:]).strip()
-        baskets = sum(map(bool, texts[end:]))
-        only_gap = not texts[end] and all(texts[:end]) and "\n\n" not in below
-        if only_gap and baskets > end and re.search("[ :]", above):
+        if texts[end - 1] and _is_title(texts[:end], texts[end:]):
             return end
-        # A title has a cell or two in a row, unless spaces have split it into its words.
-        is_narrow = " " not in above or all(text.count("\n") < 2 for text in texts[:end])
-        signs = (sign for sign in _TITLE_SIGNS.values() if re.search(sign, texts[end - 1]))
-        if is_narrow and baskets > 2 and any(not re.search(sign, below) for sign in signs):
-            return end
-    if not new or len(rows) <= ENOUGH_ROWS or options.layout or options.header is not None:
+    if len(rows) <= ENOUGH_ROWS or options.layout or options.header is not None:
         return 0
     first = _Candidate(rows, 0)
     words = [cell for cell in first.cells if not names.has_digit(cell)]
     chance = first.chance_of_a_new_one_among(list(first.seen.elements())) ** len(words)
     return int(bool(words) and (first.differs_in_kind or chance < _HARDLY_DATA))
+
+
+def _is_title(top: list[str], rest: list[str]) -> bool:
+    """Each row is given as its cells, one to a line."""
+    above, below = "\n".join(top), "\n".join(rest).strip()
+    baskets = sum(map(bool, rest))
+    is_set_off = all(top) and not rest[0] and "\n\n" not in below
+    if is_set_off and baskets > len(top) and re.search("[ :]", above):
+        return True
+    # A title has a cell or two in a row, unless spaces have split it into its words.
+    is_narrow = " " not in above or all(row.count("\n") < 2 for row in top)
+    signs = (sign for sign in _TITLE_SIGNS.values() if re.search(sign, top[-1]))
+    return is_narrow and baskets > 2 and any(not re.search(sign, below) for sign in signs)
 
 
 def _has_only_new_words(row: Row, uses: Counter[str]) -> bool:

@@ -85,9 +85,8 @@ def _resolved(source: Source, options: ReadOptions) -> ReadOptions:
     )
     if both := set(given.item) & {*given.basket, *given.ignore}:
         raise ParameterError(f"{min(both)!r} cannot be --item and also --basket or --ignore.")
-    given = replace(
-        given, ignore=(*given.ignore, *(n for n in source.aside if n not in given.named))
-    )
+    aside = [name for name in source.aside if name not in given.named]
+    given = replace(given, ignore=(*given.ignore, *aside))
     if not given.item_columns(source.names) and given.layout != "lines":
         raise InputError(f"{source.title} has no column left for the items: name one with --item.")
     return given
@@ -128,11 +127,19 @@ def _offers(trials: list[Trial]) -> list[_Offer]:
     chosen = working[:MOST_OFFERS]
     # The reading that a sign has spoken against may still be the right one.
     chosen += [t for t in working[MOST_OFFERS:] if t.proposal.evidence >= SHAPED][:1]
-    return [_offer(trial) for trial in chosen]
+    offers = [_offer(trial) for trial in chosen]
+    if offers and offers[0].options == {"layout": "lines", "header": True}:
+        # Above nothing but items, what was taken for a header may be a basket of rare ones.
+        first_basket = _shown(chosen[0].table.source.names)
+        offers.insert(1, _Offer({"layout": "lines", "header": False}, first_basket))
+    return offers
 
 
 def _standing(trial: Trial) -> tuple[int, bool, bool]:
-    """Each sign costs a step of evidence, and after one no evidence is more than likely."""
+    """Each sign costs a step of evidence, and after one no evidence is more than likely.
+
+    On the same step, a likely reading beats a mere guess, and that beats one that was refuted.
+    """
     evidence = trial.proposal.evidence
     steps = min(evidence, LIKELY) - len(trial.signs) if trial.signs else evidence
     return steps, evidence == LIKELY, not trial.signs
@@ -152,21 +159,20 @@ def _offer(trial: Trial) -> _Offer:
         options.pop("layout", None)  # an id and an item imply it
     # Naming these layouts would change the verdict on the header: one expects it, and one does not.
     header = trial.table.source.found.get("header")
-    if trial.table.given.header is None and (layout, header) in (
-        ("onehot", False),
-        ("lines", True),
-    ):
+    is_against_habit = layout == ("lines" if header else "onehot")
+    if header is not None and trial.table.given.header is None and is_against_habit:
         options["header"] = header
     alone = {n: value[0] for n, value in options.items() if type(value) is tuple and not value[1:]}
     return _Offer(options | alone, _example(trial))
 
 
 def _example(trial: Trial) -> str:
-    def shown(basket: list[str]) -> str:
-        items = [f"{item!r:.30}" for item in dict.fromkeys(basket)]
-        return f"[{', '.join(items[:_SHOWN_ITEMS])}{', ...' if items[_SHOWN_ITEMS:] else ''}]"
+    return " ".join(map(_shown, trial.baskets[:_SHOWN_BASKETS]))
 
-    return " ".join(map(shown, trial.baskets[:_SHOWN_BASKETS]))
+
+def _shown(basket: list[str]) -> str:
+    items = [f"{item!r:.30}" for item in dict.fromkeys(basket)]
+    return f"[{', '.join(items[:_SHOWN_ITEMS])}{', ...' if items[_SHOWN_ITEMS:] else ''}]"
 
 
 def _doubt(cause: str, offers: list[_Offer]) -> DoubtError:

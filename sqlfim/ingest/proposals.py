@@ -128,7 +128,7 @@ def _onehot(table: FirstRows) -> Iterator[Proposal]:
     if table.source.headed and not others and (are_flags or are_amounts):
         evidence = SHAPED
     else:
-        evidence = LIKELY if are_flags or is_sparse else POSSIBLE
+        evidence = LIKELY if are_flags or (is_sparse and may_be_amounts) else POSSIBLE
     yield Proposal("onehot", evidence, table.row_id, items)
     if others and all(column.holds_numbers for column in table.body):
         yield Proposal("onehot", POSSIBLE, table.row_id, table.body)

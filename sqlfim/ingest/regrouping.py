@@ -2,7 +2,7 @@
 
 Baskets are numbered as they first appear. Each batch of rows is spooled in the order of its
 buckets, which are ranges of those numbers, and then a few buckets at a time are read and sorted.
-This takes a quarter of the time or less that DuckDB needs to sort or group the same rows.
+DuckDB needs several times as long to sort or group the same rows.
 """
 
 from collections.abc import Iterable, Iterator

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -128,12 +127,6 @@ def from_parquet(title: str, opened: Callable[[], Any]) -> Source:
         return _sample(first) if first else {name: [] for name in names}
 
     return Source(title, names, batches, first_rows)
-
-
-def from_python(data: Any, options: ReadOptions, database: Path | None) -> Source:
-    from sqlfim.ingest import objects
-
-    return objects.from_python(data, options, database)
 
 
 def _plain(table: pa.Table | pa.RecordBatch, name: str) -> pa.Array:

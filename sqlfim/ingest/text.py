@@ -19,7 +19,7 @@ FIRST_LINES_SECONDS = 0.25
 _HEAD_BYTES = 1 << 18
 #: UTF-16 that is read as UTF-8 is valid, but every other byte of its start is NUL.
 _NUL_SAMPLE = 400
-#: A line break, or the last quote that matters, is first looked for among this many bytes.
+#: The last quote that matters is first looked for among this many bytes.
 _NEARBY_BYTES = 1 << 12
 _LINE_BREAK = re.compile(rb"[\r\n]")
 
@@ -28,7 +28,7 @@ def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[byte
     """A stream's text as valid UTF-8 with no byte-order mark, in pieces of any size."""
     utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     decoder = codecs.getincrementaldecoder("utf-8" if utf8 else encoding)()
-    pieces = _arriving(stream) if live else iter(lambda: _block_of(stream), b"")
+    pieces = _arriving(stream) if live else iter(lambda: stream.read(BLOCK_BYTES), b"")
     try:
         for index, piece in enumerate(pieces):
             if not (utf8 and piece.isascii() and not decoder.getstate()[0]):
@@ -44,18 +44,6 @@ def decoded(stream: Any, encoding: str, title: str, live: bool) -> Iterator[byte
             "Europe, windows-1251 for Cyrillic, gbk or big5 for Chinese, shift_jis for Japanese. "
             "What Excel calls Unicode is utf-16."
         ) from error
-
-
-def _block_of(stream: Any) -> bytes:
-    """Up to a line's end if the stream lets us look ahead, since then no block is copied again."""
-    size = BLOCK_BYTES
-    if stream.seekable():
-        here = stream.tell()
-        with suppress(OSError):  # a stream in memory refuses to go past its end
-            stream.seek(here + size)
-            size += stream.read(_NEARBY_BYTES).find(b"\n") + 1
-        stream.seek(here)
-    return bytes(stream.read(size))
 
 
 def _arriving(pipe: Any) -> Iterator[bytes]:
@@ -103,18 +91,15 @@ class Text:
         """The text after `skip` bytes. With a `separator`, a quoted line break ends no block."""
         rest = b""
         for piece in self.pieces():
-            data, skip = rest + piece[skip:], max(skip - len(piece), 0)
-            end = _record_end(data, separator)
-            rest = data[end:]
-            if len(data) > MAX_LINE_BYTES and not _LINE_BREAK.search(data, 0, MAX_LINE_BYTES + 1):
-                rest = data
+            piece, skip = piece[skip:], max(skip - len(piece), 0)
+            block, rest = _whole_records(rest, piece, separator)
             if len(rest) > MAX_LINE_BYTES:
                 raise LimitError(
                     f"{self.title} has a line of over {MAX_LINE_BYTES >> 20} MB, the limit, which "
                     f"starts {rest[:40].decode(errors='replace')!r}. Is a quote left open?"
                 )
-            if end:
-                yield data[:end]
+            if block:
+                yield block
         if rest:
             if _record_end(rest + b"\n", separator) <= len(rest):
                 start = rest.splitlines()[0][:60].decode(errors="replace")
@@ -124,6 +109,20 @@ class Text:
 
 def _line_end(data: bytes) -> int:
     return data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
+
+
+def _whole_records(start: bytes, piece: bytes, separator: str | None) -> tuple[bytes, bytes]:
+    """The start of a record and the piece that follows it, as whole records and what is left."""
+    end = _line_end(piece)
+    in_doubt = separator and (
+        _may_be_in_quotes(start, len(start), separator) or _may_be_in_quotes(piece, end, separator)
+    )
+    if end and not in_doubt and len(start) + end <= MAX_LINE_BYTES:
+        return b"".join([start, memoryview(piece)[:end]]), piece[end:]  # the only copy
+    data = start + piece
+    is_too_long = len(data) > MAX_LINE_BYTES and not _LINE_BREAK.search(data, 0, MAX_LINE_BYTES + 1)
+    end = 0 if is_too_long else _record_end(data, separator)
+    return data[:end], data[end:]
 
 
 def _record_end(data: bytes, separator: str | None) -> int:

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from datetime import date, datetime
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -156,9 +157,10 @@ def test_a_quoted_line_break_may_meet_the_edge_of_a_block(monkeypatch, odd):
     edges = set(np.cumsum([len(record) for record in records]))
     monkeypatch.setattr(text, "_NEARBY_BYTES", 4)
     for cut in range(1, len(data)):
-        blocks = list(text.Text("", lambda: iter([data[:cut], data[cut:]]), True).blocks(","))  # noqa: B023
+        pieces = [data[:cut], data[cut : cut + 9], data[cut + 9 :]]
+        blocks = list(text.Text("", partial(iter, pieces), live=True).blocks(","))
         assert b"".join(blocks) == data
-        assert len(blocks[0]) in edges
+        assert set(np.cumsum([len(block) for block in blocks])) <= edges
 
 
 def test_each_column_of_dates_has_its_own_format(memory):

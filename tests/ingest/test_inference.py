@@ -120,6 +120,7 @@ def test_the_first_offer_is_right(load, text, first_basket):
     ("text", "options", "first_basket"),
     [
         ('Transaction,Items\n1,"tea, green"\n1,jam\n2,jam\n2,gin\n', {}, ["jam", "tea, green"]),
+        ("id,101,102,103,104\n1,2,0,0,3\n2,0,2,5,0\n3,0,0,4,0\n", {}, ["101", "104"]),
         ("apple,date,store\n1,1,1\n0,1,0\n", {}, ["apple", "date", "store"]),
         ('"order" "item"\n"1" 7 "a"\n"2" 7 "b"\n"3" 8 "a"\n', {}, ["a", "b"]),
         (
@@ -130,7 +131,15 @@ def test_the_first_offer_is_right(load, text, first_basket):
         ("nr,ware,shop\n1,a,x\n1,b,x\n2,a,x\n", {"layout": "long", "keep": "shop"}, ["a", "b"]),
         ("['a', 'b']\n['b', 'c', 'd']\n", {}, ["a", "b"]),
     ],
-    ids=["plural", "fruit", "row names", "kept ids", "two columns", "printed lists"],
+    ids=[
+        "plural",
+        "numbers as names",
+        "fruit",
+        "row names",
+        "kept ids",
+        "two columns",
+        "printed lists",
+    ],
 )
 def test_plain_files_load_without_a_question(load, text, options, first_basket):
     assert load(text, "data.txt", **options)[0] == first_basket
