@@ -64,6 +64,7 @@ class NotFoundError(SqlfimError):
         """The error for a missing `name`, offering the nearest of the `known` ones."""
         spellings = {other.casefold(): other for other in known}
         near = difflib.get_close_matches(name.casefold(), spellings)
-        near = near or [other for other in spellings if name.casefold() in other][:3]
+        if not near and len(name) > 2:  # a letter or two are part of almost any name
+            near = [other for other in spellings if name.casefold() in other][:3]
         offer = " or ".join(repr(spellings[other]) for other in near)
         return cls(f"There is no {kind} {name!r}." + (f" Did you mean {offer}?" if near else ""))

@@ -56,3 +56,13 @@ def test_no_floor_imports_from_beside_or_above_itself():
 
 def test_no_modules_import_each_other():
     assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(MODULES)
+
+
+def test_the_command_line_leaves_the_store_to_the_api():
+    reaching = [
+        module
+        for module, tree in MODULES.items()
+        if module.startswith("cli.")
+        and any(isinstance(node, ast.Attribute) and node.attr == "store" for node in ast.walk(tree))
+    ]
+    assert reaching == []

@@ -20,5 +20,5 @@ SET SESSION produce_arrow_string_view = false;
 SET SESSION python_enable_replacements = false;
 SET SESSION enable_progress_bar = false;
 
--- Pairs are counted in an array, and not in a hash table, up to 2^23 cells.
+-- Pairs are counted in an array, and not in a hash table, where their numbers fit in 24 bits.
 SET SESSION perfect_ht_threshold = 24;

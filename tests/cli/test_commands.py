@@ -3,6 +3,7 @@ import pty
 import shlex
 import subprocess
 import sys
+from inspect import signature
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 
 import sqlfim
 from sqlfim.cli.main import app
+from sqlfim.ingest.options import ReadOptions
 
 COMMANDS = typer.main.get_command(app).commands
 REFERENCE = Path(__file__).parents[2] / "docs" / "cli.md"
@@ -53,7 +55,7 @@ def test_a_session(path, tmp_path):
     )
     assert "balanced" in cli("bounds", path, *sampled.split()).stdout
     assert "smallest sample" in cli("oracle", path, *sampled.split(), "--trials", 1).stderr
-    assert "just_below" in cli("profile", path).stdout
+    assert "just_below" in cli("profile", path, "--epsilon", "1%").stdout
 
     assert "reading only" in cli("sql", path, "CREATE TABLE mine AS SELECT 1").stderr
     assert cli("sql", path, "CREATE TABLE mine AS SELECT 1", "--write").returncode == 0
@@ -90,9 +92,44 @@ def test_a_command_that_fails_leaves_no_new_file(path):
     assert not list(path.parent.iterdir())
 
 
+def shown_options(name):
+    return [p for p in COMMANDS[name].params if p.param_type_name == "option" and not p.hidden]
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_documented(name):
     assert f"sqlfim {name}" in COMMANDS[name].help
     section = REFERENCE.read_text("utf-8").split(f"## `sqlfim {name}`")[1].split("\n## ")[0]
-    options = [option for p in COMMANDS[name].params for option in p.opts if option[:2] == "--"]
+    options = [spelling for option in shown_options(name) for spelling in option.opts]
     assert [option for option in options if option not in section] == []
+
+
+def options_of(method):
+    """The names that a method takes. Its `**options` are those of `load` for reading a source."""
+    parameters = signature(method).parameters
+    return {
+        *parameters,
+        *(ReadOptions.declared() if parameters.keys() & {"options", "reading"} else ()),
+    }
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_a_twin_with_the_same_options(name):
+    owner = next(
+        kind for kind in (sqlfim.Database, sqlfim.Run, sqlfim.Stream) if hasattr(kind, name)
+    )
+    twin = getattr(owner, name)
+    typed = {option.name for option in shown_options(name)}
+    taken = options_of(twin) | options_of(sqlfim.connect) | options_of(sqlfim.Database.export)
+    if owner is not sqlfim.Database:
+        taken |= {"run", "stream"}  # which choose the object that has the twin
+    if name == "sql":
+        taken.add("write")  # which is the opposite of `read_only`
+    if name == "stream":
+        taken |= options_of(sqlfim.Stream.feed)
+    if name in ("mine", "resume", "stream"):
+        taken.add("limit")  # their twins give a run or a stream, and no rows
+    assert typed - taken == set()
+
+    keywords = {p.name for p in signature(twin).parameters.values() if p.kind == p.KEYWORD_ONLY}
+    assert keywords - typed == set()

@@ -49,6 +49,15 @@ def test_it_opens_whole_and_goes_on_as_it_would_have(recorded, path):
         assert counts(db.stream("fixed").itemsets()) == brute_force(ORDERS[-2500:], 250)
 
 
+def test_its_files_are_still_known(recorded, path):
+    with sqlfim.connect(path) as db:
+        db.stream("fixed").feed(path.with_name("orders.csv"), **record.COLUMNS)
+        assert db.stream("fixed").baskets == 3000
+        record.write_orders(path.with_name("orders 2.csv"), range(3000, 3010))
+        loaded = db.load(path.with_name("*.csv"), name="orders", append=True, **record.COLUMNS)
+        assert loaded.baskets == 3010
+
+
 def test_a_write_protected_one_is_read_and_left_as_it_is(recorded, path):
     path.chmod(0o444)
     before = path.read_bytes()
