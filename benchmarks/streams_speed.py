@@ -1,6 +1,8 @@
 """A window's slide, commit included, against mining the window again with each peer.
 
 python benchmarks/streams_speed.py --support 0.001       the slide and the peers
+python benchmarks/streams_speed.py --support 0.02 --window 50000 --batch-size 10    small pushes
+python benchmarks/streams_speed.py --feed                baskets a second, and the commits' share
 python benchmarks/streams_speed.py --flat                memory and file size over 100 windows
 """
 
@@ -66,6 +68,26 @@ def slides(db, asked):
         print(f"{name}: {seconds:.2f} s, {len(found):,} itemsets; {ratios}", flush=True)
 
 
+def feeding(db, asked):
+    """A whole source through each kind of window. Storing is the steps that write its tables."""
+    baskets = generated(asked.window + asked.slides * asked.batch_size, asked.seed)
+    steps, writing = [], {f"streaming/{name}" for name in ("insert", "delete", "update")}
+    db.store.trace = steps.append
+    for window in asked.kinds:
+        length = asked.window if window == "exact" else window
+        stream = db.stream(window, min_support=asked.support, window=length)
+        stream.push(baskets[: asked.window], item="items")
+        steps.clear()
+        rest = baskets[asked.window :]
+        seconds, _ = timed(stream.feed, rest, batch_size=asked.batch_size, item="items")
+        storing = sum(step.seconds for step in steps if step.step in writing)
+        print(
+            f"{window}: {len(rest) / seconds:,.0f} baskets a second, "
+            f"{storing / seconds:.0%} of the time storing",
+            flush=True,
+        )
+
+
 def flatness(db, asked):
     """Every basket brings a label of its own too, so that the vocabulary is put to the test."""
     size = 10_000
@@ -93,6 +115,7 @@ if __name__ == "__main__":
     parser.add_argument("--kinds", nargs="+", default=["exact", "adaptive"])
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--flat", dest="run", action="store_const", const=flatness)
+    parser.add_argument("--feed", dest="run", action="store_const", const=feeding)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as room, sqlfim.connect(Path(room, "s.duckdb")) as db:
         (asked.run or slides)(db, asked)

@@ -28,7 +28,7 @@ def as_before(options: ReadOptions, old: Dataset | None) -> ReadOptions:
         fold_case=options.fold_case or old.folds_case,
         keep=options.keep or tuple(name for name in old.kept if name != old.time_column),
         time=options.time or old.time_column,
-        time_format=(*formats, *(options.time_format or ())),
+        time_format=(*formats, *options.time_format),
     )
 
 

@@ -113,8 +113,7 @@ class Adaptive(Window[AdaptiveState]):
         due = self._search_due(batches)
         batches = batches[: due + 1]
         sizes = batches.sizes
-        baskets = rooted(batches.rows, batches.roots)
-        counted = self.count(baskets, len(sizes), border_from=self._surge_counts(sizes))
+        counted = self.count(batches.rows, batches.roots, len(sizes), self._surge_counts(sizes))
         surges = counted.filter(counted["member"].is_null())["root"].to_numpy()
         search_after = surges.min(initial=due)
         for at, counts in enumerate(by_root(counted, len(sizes), len(self.tracked))):

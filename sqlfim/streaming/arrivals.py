@@ -19,11 +19,15 @@ _CHUNKS_AHEAD = 4
 
 
 def for_stream(chunk: pa.Table) -> pa.Table:
-    """A reading's chunk as (items, time, id), of which a source may lack the last two."""
-    columns = {name: chunk[name] for name in ("items", "time") if name in chunk.column_names}
-    if "basket" in chunk.column_names:
-        columns["id"] = chunk["basket"].cast(pa.string())
-    return pa.table(columns)
+    """A reading's chunk as (items, time), or just its items if it has no times."""
+    return chunk.select([name for name in ("items", "time") if name in chunk.column_names])
+
+
+def with_ids(chunk: pa.Table) -> pa.Table:
+    """The same with any `id` too, which tells whether two files share a basket."""
+    if "basket" not in chunk.column_names:
+        return for_stream(chunk)
+    return for_stream(chunk).append_column("id", chunk["basket"].cast(pa.string()))
 
 
 def one_chunk(chunks: Iterable[pa.Table]) -> pa.Table:

@@ -14,7 +14,6 @@ import pyarrow as pa
 from sqlfim.packing import Array
 from sqlfim.streaming.settings import DELTA
 from sqlfim.streaming.state import Series, State, per_member, series
-from sqlfim.streaming.tracked import by_root
 from sqlfim.streaming.window import LEAST_COUNT, Batches, Verdict, Window, rooted
 
 #: A window never shrinks below the first number of epochs, nor grows past the second.
@@ -78,7 +77,7 @@ class Cbsw(Window[CbswState]):
             yield from self.advance(batches.fewer())
             return
         self.track(self._observed(batches.first - 1), found.itemsets["codes"])
-        counted = by_root(self.count(epochs, len(sizes)), len(sizes), len(self.tracked))
+        counted = self.counts(batches.rows, batches.roots, len(sizes))
         for epoch, (size, counts) in enumerate(zip(sizes, counted, strict=True), batches.first):
             self._observe(epoch, int(size), counts)
             yield self._verdict(epoch)

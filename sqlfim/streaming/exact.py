@@ -202,8 +202,7 @@ class Exact(Window[ExactState]):
         roots = np.concatenate([2 * moves.enter[coming], 2 * moves.leave[going] + 1])
         border = np.full(2 * moves.batches, NEVER)
         border[::2] = border_from
-        baskets = rooted(moves.rows.take(np.append(coming, going)), roots)
-        return self.count(baskets, len(border), border)
+        return self.count(moves.rows.take(np.append(coming, going)), roots, len(border), border)
 
     def _totals(self, batches: Batches) -> Array:
         """The baskets in the window after each batch."""

@@ -17,7 +17,7 @@ from sqlfim.ingest.reading import Reading
 from sqlfim.packing import Array
 from sqlfim.streaming import amending
 from sqlfim.streaming.amending import Commit
-from sqlfim.streaming.arrivals import Arrivals, for_stream, one_chunk
+from sqlfim.streaming.arrivals import Arrivals, one_chunk, with_ids
 from sqlfim.streaming.bookmarks import Bookmark, reached
 from sqlfim.streaming.engine import Engine
 
@@ -108,7 +108,7 @@ class FileFeed:
         """Read past the baskets that the stream has, and note those that have changed since."""
         taken, earlier = self._row.baskets, self._sighting.earlier
         before = reading_alike(self._ledger.store, [earlier], self._reading) if earlier else None
-        prints = all_fingerprints(map(for_stream, before or ()))
+        prints = all_fingerprints(map(with_ids, before or ()))
         if self._sighting.known and self._sighting.known.finished:
             taken = max(taken, len(prints))  # a copy that was passed over was never counted
         places, changed, chunk = [], [], pa.table({})
@@ -128,7 +128,7 @@ class FileFeed:
             # Half of an id can have made a basket that is no more. Its place waits for the next.
             places.append(np.arange(self._bookmark.baskets, min(taken, len(prints))))
             if len(at := np.concatenate(places)):
-                old = one_chunk(_at(map(for_stream, before), at))
+                old = one_chunk(_at(map(with_ids, before), at))
                 self._changes = amending.changes_of(at, old, one_chunk(changed))
         elif last_basket is not None and self._bookmark.digest != self._row.baskets_digest:
             new = chunk[len(chunk) - 1 :]

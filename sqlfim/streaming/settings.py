@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from sqlfim import kinds
 from sqlfim.errors import ConflictError, ParameterError
+from sqlfim.ingest.durations import SECONDS_IN
 from sqlfim.options import Options, flag, option
 
 #: Lower than a run's limit, since a stream keeps tens of numbers for each itemset.
@@ -26,7 +27,7 @@ ITEMS_ALONE = (
     "names or of categories as --item, or load the source as a dataset."
 )
 
-_SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "min": 60, "s": 1}
+TICKS_A_SECOND = 10**6
 _MAX_TICKS = 2**58
 #: Limits on what is kept. They may change when a stream is reopened.
 _ADJUSTABLE = ("max_itemsets", "keep_events")
@@ -43,7 +44,9 @@ class Span:
     def of(cls, value: object, option: str) -> Self:
         text = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else str(value)
         found = re.fullmatch(r"(\d+)|(\d+(?:\.\d+)?) ?(w|d|h|min|s)", text.strip().lower())
-        ticks = found and int(found[1] or Fraction(found[2]) * _SECONDS[found[3]] * 10**6)
+        ticks = found and int(
+            found[1] or Fraction(found[2]) * SECONDS_IN[found[3]] * TICKS_A_SECOND
+        )
         if not found or not ticks or ticks > _MAX_TICKS:
             named = "adaptive, cbsw, " if option == "--window" else ""
             raise ParameterError(
@@ -55,10 +58,10 @@ class Span:
     def __str__(self) -> str:
         if not self.timed:
             return str(self.ticks)
-        for unit, seconds in _SECONDS.items():
-            if unit != "w" and self.ticks % (seconds * 10**6) == 0:
-                return f"{self.ticks // (seconds * 10**6)}{unit}"
-        return f"{self.ticks / 10**6:f}s"
+        for unit, seconds in SECONDS_IN.items():
+            if unit != "w" and self.ticks % (seconds * TICKS_A_SECOND) == 0:
+                return f"{self.ticks // (seconds * TICKS_A_SECOND)}{unit}"
+        return f"{self.ticks / TICKS_A_SECOND:f}s"
 
 
 def _span(value: object, flag: str) -> str:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from sqlfim.mining.counter import count
+from sqlfim.mining.few import are_few, count_few
 from sqlfim.mining.miner import Mined, mine
 from sqlfim.mining.search import NEVER, Scope
 from sqlfim.packing import Array
@@ -142,13 +143,19 @@ class Window(ABC, Generic[_State]):
         scope = sparing(self.scope, int(self.reported.sum())) if spare else self.scope
         return mine(self.store, baskets, totals, np.maximum(counts, LEAST_COUNT), scope)
 
-    def count(self, baskets: Sql, roots: int, border_from: ArrayLike = NEVER) -> pa.Table:
-        """Count all that is tracked."""
-        return count(self.store, baskets, self.tracked.codes, roots, border_from, self.scope)
+    def count(
+        self, rows: pa.Table, roots: Array, how_many: int, border_from: ArrayLike = NEVER
+    ) -> pa.Table:
+        """Count all that is tracked, in each of so many roots."""
+        store, codes, scope = self.store, self.tracked.codes, self.scope
+        if are_few(rows, codes):
+            baskets = _with_roots(rows, roots)
+            return count_few(store, baskets, codes, how_many, border_from, scope.max_size)
+        return count(store, rooted(rows, roots), codes, how_many, border_from, scope)
 
     def counts(self, rows: pa.Table, roots: Array, how_many: int) -> Array:
         """A vector of counts for each of so many roots."""
-        counted = self.count(rooted(rows, roots), how_many)
+        counted = self.count(rows, roots, how_many)
         return np.array([*by_root(counted, how_many, len(self.tracked))])
 
 
@@ -176,5 +183,8 @@ def stored_answer(store: Store, record: StreamRecord, tracked: Tracked, column: 
 
 def rooted(rows: pa.Table, roots: Array) -> Sql:
     """Baskets as the miner takes them."""
-    table = pa.table({"root": roots.astype(np.int32), "head": rows["head"], "tail": rows["tail"]})
-    return compose("$baskets", baskets=table)
+    return compose("$baskets", baskets=_with_roots(rows, roots))
+
+
+def _with_roots(rows: pa.Table, roots: Array) -> pa.Table:
+    return pa.table({"root": roots.astype(np.int32), "head": rows["head"], "tail": rows["tail"]})

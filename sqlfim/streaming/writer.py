@@ -18,7 +18,7 @@ from sqlfim.ingest.reading import Reading, read, refusing
 from sqlfim.ingest.sources import File, files_of
 from sqlfim.store.store import Store
 from sqlfim.streaming.amending import Commit
-from sqlfim.streaming.arrivals import Arrivals, for_stream, one_chunk
+from sqlfim.streaming.arrivals import Arrivals, for_stream, one_chunk, with_ids
 from sqlfim.streaming.engine import Engine, Progress
 from sqlfim.streaming.files import FileFeed, planned
 from sqlfim.streaming.record import StreamRecord
@@ -46,9 +46,7 @@ class Writer:
     def read(self, source: Any, options: ReadOptions, *, live: bool) -> Reading:
         """Open a source. By default, its dates are read as those before it were."""
         if self._time_format and options.time:
-            options = replace(
-                options, time_format=(self._time_format, *(options.time_format or ()))
-            )
+            options = replace(options, time_format=(self._time_format, *options.time_format))
         return read(self.store, source, options, live=live)
 
     def push(self, reading: Reading, batch_id: str | None) -> Progress:
@@ -110,7 +108,7 @@ class Writer:
                 reading = read_file(each.file)
                 ids_repeat = options.ids_repeat or feeding.again or self.record.from_format1
                 feed = FileFeed(self._ledger, each, reading, known, ids_repeat)
-                with closing(Arrivals(map(for_stream, reading), self._let_go)) as arrivals:
+                with closing(Arrivals(map(with_ids, reading), self._let_go)) as arrivals:
                     if taken := feed.pass_over(arrivals, plan.last_baskets.get(each.file)):
                         yield Progress(repeated=taken), None
                     commit = partial(feed.commit, batch_size=feeding.batch_size)

@@ -10,6 +10,7 @@ import pytest
 from oracle import brute_force, counts
 
 import sqlfim
+from sqlfim.mining import few
 from sqlfim.streaming import exact, labels
 
 START = datetime(2024, 1, 1)
@@ -59,6 +60,8 @@ def test_count_window_is_exact_after_every_push_and_across_reopening(
     path, sliding, monkeypatch, seed
 ):
     monkeypatch.setattr(labels, "CROWDED_FROM", 100)
+    if not seed:  # slides are then counted by the walk, as large ones are
+        monkeypatch.setattr(few, "MOST_TRIALS", -1)
     rng = random.Random(seed)
     baskets, done, max_size = with_passing_labels(drifting(rng, 700)), 0, (None, 2)[seed]
     while done < len(baskets):
