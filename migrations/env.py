@@ -4,7 +4,7 @@ from alembic import context
 from alembic.ddl.impl import DefaultImpl
 
 from sqlfim.store.opening import driver
-from sqlfim.store.upgrading import run_script
+from sqlfim.store.schema import run_script
 
 
 class DuckDBImpl(DefaultImpl):
@@ -13,7 +13,6 @@ class DuckDBImpl(DefaultImpl):
 
 
 connection = context.config.attributes["connection"]
-connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS sqlfim_store")
 context.configure(connection=connection, version_table_schema="sqlfim_store")
 context.run_migrations()
 run_script(driver(connection), "views")

@@ -4,7 +4,7 @@ from alembic import op
 
 from sqlfim.store.format1 import split_datasets
 from sqlfim.store.opening import driver
-from sqlfim.store.upgrading import run_script
+from sqlfim.store.schema import run_script
 
 revision = "2"
 down_revision = "1"

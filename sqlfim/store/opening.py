@@ -13,6 +13,7 @@ import duckdb
 from sqlalchemy import Connection, event
 
 from sqlfim.errors import LockedError, StoreError
+from sqlfim.store import schema
 from sqlfim.store.dialect import wrapped
 from sqlfim.store.files import is_database, lock_again
 from sqlfim.store.steps import step
@@ -40,9 +41,11 @@ def open_database(path: Path | None, read_only: bool) -> Connection:
         if found is not None and found not in FORMATS:
             raise StoreError(f"{path} was written by a newer sqlfim (format {found}): upgrade.")
         if not read_only:
-            from sqlfim.store.upgrading import upgrade
-
-            upgrade(connection)
+            with connection.begin():
+                if found is None:
+                    schema.create(driver(connection), FORMATS[-1])
+                else:
+                    schema.upgrade(connection)
             return connection
         if found is None:
             raise StoreError(f"{path} holds nothing of sqlfim's yet: start with `sqlfim load`.")

@@ -132,6 +132,11 @@ class Store:
         self, query: str, values: Mapping[str, Any], tables: Mapping[str, Any]
     ) -> DuckDBPyRelation:
         """A user's own SQL. It cannot change the settings on which sqlfim's answers depend."""
+        # A result may belong to another database, whose relations DuckDB would not read.
+        tables = {
+            name: table.to_arrow_table() if isinstance(table, DuckDBPyRelation) else table
+            for name, table in tables.items()
+        }
         try:
             with self._executing(Sql(query, tables=tables)) as connection:
                 rows = connection.sql(query, params=dict(values))

@@ -1,10 +1,13 @@
 """Kills, interrupts and a full disk, really caused, in processes of their own."""
 
+import gzip
 import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -94,19 +97,32 @@ def test_a_full_disk_leaves_nothing_half_done(shop, orders, kind):
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGINT, "full disk"])
-def test_a_migration_is_all_or_nothing(path, fault):
-    script = (
-        "import os, sqlfim, duckdb; from alembic.runtime.migration import HeadMaintainer as H\n"
-        f"with duckdb.connect({str(path)!r}) as own: own.execute('CREATE TABLE mine AS SELECT 1')\n"
-    )
+@pytest.mark.parametrize("is_old", [False, True])
+def test_making_or_upgrading_a_schema_is_all_or_nothing(path, fault, is_old):
+    def tables():
+        with duckdb.connect(path) as raw:
+            return raw.sql("SELECT sql, estimated_size FROM duckdb_tables() ORDER BY 1").fetchall()
+
+    if is_old:
+        path.write_bytes(
+            gzip.decompress((Path(__file__).parent / "formats/1.duckdb.gz").read_bytes())
+        )
+    with duckdb.connect(path) as own:
+        own.execute("CREATE TABLE mine AS SELECT 1")
+    before = tables()
+    script = "import os, resource, sqlfim; from sqlfim.store import schema\n"
     if fault == "full disk":
-        script += "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
+        script += "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
     else:
-        script += f"H.update_to_step = lambda *_: os.kill(os.getpid(), {int(fault)})\n"
+        script += (
+            "def stopped(connection, folder, run=schema.run_script):\n"
+            "    run(connection, folder)\n"
+            f"    folder == 'views' and os.kill(os.getpid(), {int(fault)})\n"
+            "schema.run_script = stopped\n"
+        )
     script += f"sqlfim.connect({str(path)!r})"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode != 0
-    with pytest.raises(sqlfim.StoreError, match="nothing of sqlfim's"):
-        sqlfim.connect(path, read_only=True)
+    assert tables() == before
     with sqlfim.connect(path) as db:
         assert db.sql("FROM mine").fetchall() == [(1,)]
         assert db.load([["a"]], name="shop").baskets == 1

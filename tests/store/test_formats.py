@@ -49,6 +49,24 @@ def test_it_opens_whole_and_goes_on_as_it_would_have(recorded, path):
         assert counts(db.stream("fixed").itemsets()) == brute_force(ORDERS[-2500:], 250)
 
 
+def test_it_ends_with_the_schema_of_a_new_file(recorded, path):
+    def schema(db):
+        columns = "schema_name, table_name, column_index, column_name, data_type, is_nullable"
+        queries = [
+            f"SELECT {columns} FROM duckdb_columns() WHERE NOT internal",
+            "SELECT sql FROM duckdb_views() WHERE NOT internal",
+            "SELECT sequence_name FROM duckdb_sequences()",
+            "SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal",
+            "FROM sqlfim_store.alembic_version",
+        ]
+        return [db.sql(f"{query} ORDER BY ALL").fetchall() for query in queries]
+
+    with sqlfim.connect(path) as upgraded, sqlfim.connect() as new:
+        upgraded.drop(dataset="orders")
+        upgraded.drop(dataset="plain")
+        assert schema(upgraded) == schema(new)
+
+
 def test_its_files_are_still_known(recorded, path):
     with sqlfim.connect(path) as db:
         db.stream("fixed").feed(path.with_name("orders.csv"), **record.COLUMNS)

@@ -11,7 +11,7 @@ from alembic.script import ScriptDirectory
 from oracle import cli, counts
 
 import sqlfim
-from sqlfim.store import opening, upgrading
+from sqlfim.store import opening, schema
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def next_format(tmp_path, monkeypatch):
             f"from alembic import op\nrevision, down_revision = 'later', {last!r}\n"
             f"def upgrade():\n    for statement in {statements!r}: op.execute(statement)\n"
         )
-        monkeypatch.setattr(upgrading, "_MIGRATIONS", scripts)
+        monkeypatch.setattr(schema, "_MIGRATIONS", scripts)
         monkeypatch.setattr(opening, "FORMATS", (*formats, "later"))
 
     formats, last = opening.FORMATS, opening.FORMATS[-1]
@@ -176,6 +176,7 @@ def test_sql_reads_a_frame_or_a_result_that_is_passed_to_it(mined):
         rows = db.sql(query, found=db.run().itemsets(), prices=prices)
         doubled = db.sql(query, found=db.run().itemsets(), prices=prices.assign(price=4), limit=1)
         assert (rows.fetchall(), doubled.fetchall()) == ([("a", 4), ("b", 5)], [("a", 8)])
+        assert len(sqlfim.connect().sql("FROM found", found=db.run().itemsets())) == 3
         db.sql("CREATE TABLE kept AS FROM prices", prices=prices)
         assert len(db.sql("FROM kept")) == 2
         with pytest.raises(sqlfim.QueryError, match="prices"):

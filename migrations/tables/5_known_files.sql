@@ -1,0 +1,24 @@
+-- What each dataset and each stream has taken from files, so that nothing is counted twice. A row is
+-- one state of a file under one name: a file that grows or is renamed gets another row.
+CREATE TABLE sqlfim_store.known_files (
+    dataset_id     INTEGER,  -- one of these two is set
+    stream_id      INTEGER,
+    file_id        BIGINT,   -- the same for all the states of one file
+    path           VARCHAR,  -- NULL for standard input
+
+    -- The content, after any decompression. The digests are XXH3's 128 bits, in hexadecimal.
+    bytes          BIGINT,
+    digest         VARCHAR,
+    opening_digest VARCHAR,  -- of the first `opening_bytes`
+    opening_bytes  INTEGER,
+
+    -- While the file system says the same of the path, the file is not read again.
+    inode          BIGINT,
+    disk_bytes     BIGINT,
+    changed_ns     BIGINT,
+
+    -- A stream takes a file a batch at a time: see sqlfim/streaming/bookmarks.py.
+    finished       BOOLEAN,
+    baskets        BIGINT,
+    baskets_digest UBIGINT
+);
