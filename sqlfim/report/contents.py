@@ -72,7 +72,6 @@ class Contents:
     names: dict[str, str]
     parts: list[Part] = field(default_factory=list)
     estimated: bool = False
-    min_confidence: float = 0
     #: (items, frequent_in, counts), with a count for each of the parts.
     segment_counts: Listing | None = None
     #: These three are described where they are made: in runs.py, streams.py and comparisons.py.

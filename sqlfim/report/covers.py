@@ -24,11 +24,13 @@ def run_cover(
     all_segments: int,
     estimated: bool,
 ) -> Cover:
-    settings = record.settings["question"] | (record.settings.get("sampling") or {})
-    if record.method == Method.exact:
-        settings = record.settings["question"]
-    elif not record.tolerance:
-        settings = {name: value for name, value in settings.items() if name not in _PROMISES}
+    settings = dict(record.settings["question"])
+    if record.method != Method.exact:
+        hidden = () if record.tolerance else _PROMISES
+        sampling = record.settings["sampling"]
+        settings |= {name: sampling[name] for name in sampling if name not in hidden}
+    if shown_segments < all_segments and record.note:
+        summary = summary.replace(f"\n{record.note}", "")  # it names segments that are not shown
     scope = [*_which_baskets(record, shown_segments, all_segments), *_which_itemsets(record, names)]
     return Cover(
         kind=f"Basket analysis · run {record.run_id} · {record.started_at:%d %b %Y}",

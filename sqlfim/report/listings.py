@@ -3,7 +3,7 @@
 Every function here gives a listing for each of the `roots` that are on the page.
 """
 
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
@@ -76,31 +76,22 @@ class Listings:
             used, itemsets = self._sizes(counts), self._sizes(self.counts)
         totals, rule_totals = self._sizes(rules), no_totals
         if len(rules) > MOST_RULES:
-            numbered = rules.append_column("id", [np.arange(len(rules))])
-            entries = step("report/rule_entries", rules=numbered)
-            best = self.store.arrow(step("report/best_rules", entries=entries, limit=MOST_RULES))
-            rules = rules.take(best["id"])
-            by_item = self.store.arrow(step("report/rule_totals", entries=entries))
+            rules, by_item = self._best(rules)
             rule_totals = {root: Listing.whole(_of_root(by_item, root)) for root in self.roots}
-
-        least = percent(float(min_confidence))
-        listings = {}
-        for root in self.roots:
-            rows, total = _of_root(rules, root), totals.get(root, 0)
-            notes = [f"Listed are the rules with one “then” item and a confidence from {least} up."]
-            if len(rows) < total:
-                notes.append(
-                    f"The page has room for {len(rows):,} of the {total:,} rules. Every item keeps "
-                    "its best ones: its highest lifts, its simplest rules and its most common."
-                )
-            if used.get(root, 0) < itemsets.get(root, 0):
-                notes.append(
-                    f"The rules come from the {used[root]:,} commonest of {itemsets[root]:,} items "
-                    "and combinations. Those of rarer ones are left out, and are not in the totals."
-                )
-            none = f"This result has no rule with a confidence of {least} or more."
-            listings[root] = Listing(rows, total, none, notes)
+        listings = {
+            root: _rule_listing(
+                _of_root(rules, root), totals[root], min_confidence, used[root], itemsets[root]
+            )
+            for root in self.roots
+        }
         return self._unless_skipped(listings), rule_totals
+
+    def _best(self, rules: pa.Table) -> tuple[pa.Table, pa.Table]:
+        """The rules that there is room for, and how many of them all each item has."""
+        numbered = rules.append_column("id", [np.arange(len(rules))])
+        entries = step("report/rule_entries", rules=numbered)
+        best = self.store.arrow(step("report/best_rules", entries=entries, limit=MOST_RULES))
+        return rules.take(best["id"]), self.store.arrow(step("report/rule_totals", entries=entries))
 
     def _itemsets(self, wanted: Sql, room: int, noun: str, none: str, unused: list[str]) -> ByRoot:
         itemsets = compose("(FROM $all WHERE $wanted)", all=self._all_itemsets(), wanted=wanted)
@@ -148,9 +139,9 @@ class Listings:
         roots = pa.table({"root": pa.array(self.roots, pa.int32())})
         return compose("(FROM $rows SEMI JOIN $roots USING (root))", rows=rows, roots=roots)
 
-    def _sizes(self, rows: Sql | pa.Table) -> Mapping[int, int]:
+    def _sizes(self, rows: Sql | pa.Table) -> Counter[int]:
         query = compose("SELECT root, count(*) FROM $rows GROUP BY root", rows=rows)
-        return dict(self.store.rows(query))
+        return Counter(dict(self.store.rows(query)))
 
     def _missing(self, what: str) -> ByRoot:
         missing = Listing.missing(f"{what} {self.why_no_subsets}")
@@ -165,6 +156,25 @@ def segments_of(family: Family) -> list[str | None]:
     if "segment" not in family.roots.column_names:
         return [None]
     return list(family.roots["segment"].to_pylist())
+
+
+def _rule_listing(
+    rows: pa.Table, total: int, min_confidence: Fraction, used: int, itemsets: int
+) -> Listing:
+    """`rows` are some of the `total` rules, which were made from `used` of the `itemsets`."""
+    least = percent(float(min_confidence))
+    notes = [f"Listed are the rules with one “then” item and a confidence from {least} up."]
+    if len(rows) < total:
+        notes.append(
+            f"The page has room for {len(rows):,} of the {total:,} rules. Every item keeps "
+            "its best ones: its highest lifts, its simplest rules and its most common."
+        )
+    if used < itemsets:
+        notes.append(
+            f"The rules come from the {used:,} commonest of {itemsets:,} items and combinations. "
+            "Those of rarer ones are left out, and are not in the totals."
+        )
+    return Listing(rows, total, " ".join(["There is no rule to list.", *notes]), notes)
 
 
 def _noted(listings: ByRoot, note: str) -> ByRoot:

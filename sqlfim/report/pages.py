@@ -6,10 +6,9 @@ from functools import cache
 from html import escape
 from urllib.parse import quote
 
-from duckdb import DuckDBPyRelation
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sqlfim.analysis.tables import table
+from sqlfim.analysis.result import Result
 from sqlfim.errors import ConflictError
 from sqlfim.report.contents import Contents
 
@@ -43,13 +42,13 @@ def html_of(contents: Contents) -> str:
     return template.render(cover=contents.cover, data=contents.as_json(), modules=_modules())
 
 
-def card(summary: str, listing: Callable[[], DuckDBPyRelation]) -> str:
+def card(summary: str, listing: Callable[[], Result]) -> str:
     """The summary and the first itemsets, as a notebook shows them."""
+    lines = "".join(f"<p>{escape(line)}</p>\n" for line in summary.split("\n"))
     try:
-        first = table(listing(), CARD_ROWS, by_name=True)
+        return lines + listing().table(CARD_ROWS).html()
     except ConflictError:  # the summary says why there are none
-        first = None
-    return _templates.get_template("card.html").render(summary=summary.split("\n"), table=first)
+        return lines
 
 
 @cache

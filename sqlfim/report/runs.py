@@ -75,7 +75,6 @@ def run_contents(
         names=names,
         parts=parts,
         estimated=estimated,
-        min_confidence=float(question.min_confidence),
         segment_counts=segment_counts,
         sampling=sampling_of(store, record),
     )

@@ -55,7 +55,6 @@ def stream_contents(stream: Streamed, family: Family, question: ReportQuestion) 
             Part(None, baskets, items, combinations, rules[0], rule_totals[0], missing, missing)
         ],
         estimated=family.estimated,
-        min_confidence=float(question.min_confidence),
         stream={"trends": trends} | _history(stream, family, items, trends),
     )
 

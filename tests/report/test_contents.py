@@ -140,13 +140,15 @@ def test_findings_can_be_left_out_and_the_page_says_so(mined, monkeypatch):
 
 
 def test_named_segments_are_the_only_ones_on_the_page(mined):
-    shops = {"north": "ab ab ab", "secret": "yz yz", None: "ac ac", "south": "bc bc"}
-    run = mined(by_shop(shops), "shop", min_count=2, by="shop")
+    shops = {"north": "ab ab ab", "secret": "yz yz", "tiny": "z", None: "ac ac", "south": "bc bc"}
+    run = mined(by_shop(shops), "shop", min_count=2, by="shop", min_baskets=2)
     page = run.report(segment=["south", ""]).html
     data = data_in(page)
     assert [part["segment"] for part in data["parts"]] == ["south", ""]
     assert {label for label, _ in data["items"]} == set("abc")
+    assert "tiny" in run.summary()
     assert "secret" not in page
+    assert "tiny" not in page
     with pytest.raises(NotFoundError, match="Did you mean 'south'"):
         run.report(segment="suoth")
 
@@ -203,7 +205,7 @@ def test_a_certified_runs_chart_ends_at_what_it_lists(mined):
 def test_a_notebook_shows_the_first_itemsets_as_text(mined):
     card = mined([["<b>x</b>", "y"]], min_count=1)._repr_html_()
     assert "{&lt;b&gt;x&lt;/b&gt;, y}" in card
-    assert "3 of 3 itemsets" in card
+    assert "3 itemsets from 1 basket" in card
     assert "<b>x" not in card
 
 

@@ -3,7 +3,7 @@ import { addressOf } from "address.js";
 import { bars } from "charts/bars.js";
 import { data, isSegmented, itemLabelled, rowOf, titleOf } from "data.js";
 import { absent, card, fact, firstFew, html, note } from "dom.js";
-import { about, baskets, percent, plural, roundPercent, whole, worth } from "figures.js";
+import { about, baskets, percent, plural, whole, worth } from "figures.js";
 import { bounds, CONFIDENCE, SUPPORT } from "measures.js";
 import { isolated, itemLinks } from "parts/items.js";
 import { finding } from "views/findings.js";
@@ -14,53 +14,42 @@ import { countsBySegment } from "views/segments.js";
 import { historyOf } from "views/stream.js";
 
 const FIRST_ROWS = 8;
+const FIRST_FINDINGS = 3;
 
-// The two directions: on which side of a rule the item stands, and which side is shown.
-const LEADING = { own: "consequent", other: "antecedent", filter: "then", total: "leading" };
-const FOLLOWING = { own: "antecedent", other: "consequent", filter: "if", total: "following" };
+// The two directions of a rule: on which side the item stands, which side is shown beside it, and
+// under which filter the view of all rules has the rest.
+const DIRECTIONS = {
+  leading: {
+    own: "consequent",
+    other: "antecedent",
+    filter: "then",
+    title: "What leads to it",
+    explanation:
+      "Of the baskets with each of these, the share that also hold this item. " +
+      "The tick is its share of all baskets.",
+  },
+  following: {
+    own: "antecedent",
+    other: "consequent",
+    filter: "if",
+    title: "What follows from it",
+    explanation:
+      "Of the baskets with this item, the share that also hold each of these. " +
+      "The tick is that one's share of all baskets.",
+  },
+};
+const UNLISTED = "It is not among the items listed here, so the page has no share or rules for it.";
 
 export function itemView(part, choices) {
   const label = choices.get("label") ?? "";
   const item = itemLabelled(label);
   if (!item) return card("wide", isolated(label), "", absent("This page has no such item."));
-  const name = () => html("strong", {}, isolated(item.title));
-  const holdsIt = (row) => row.items.includes(item);
-  const findings = [...part.findings.rows, ...part.substitutes.rows].filter(holdsIt);
+  const code = item.title !== label && ["Code ", isolated(label)];
   const history = data.stream && historyOf([[item]]);
   return [
-    card(
-      "wide.profile",
-      isolated(item.title),
-      item.title !== label && ["Code ", isolated(label)],
-      share(part, item),
-    ),
-    card(
-      "leading",
-      "What leads to it",
-      [
-        "Of the baskets with each of these, the share that also hold ",
-        name(),
-        ". The tick is its share of all baskets.",
-      ],
-      neighbours(part, item, LEADING),
-    ),
-    card(
-      "following",
-      "What follows from it",
-      [
-        "Of the baskets with ",
-        name(),
-        ", the share that also hold each of these. The tick is that item's share of all baskets.",
-      ],
-      neighbours(part, item, FOLLOWING),
-    ),
-    findings.length > 0 &&
-      card(
-        "findings",
-        "Its findings",
-        "These allow for the sizes of baskets.",
-        html("ol.cards", {}, findings.map(finding)),
-      ),
+    card("wide.profile", isolated(item.title), code, share(part, item)),
+    Object.keys(DIRECTIONS).map((direction) => neighbours(part, item, direction)),
+    findings(part, item),
     history && card("wide", "Its share over time", "", history),
     combinations(part, item),
     isSegmented && segments(item),
@@ -70,12 +59,7 @@ export function itemView(part, choices) {
 
 function share({ items }, item) {
   const row = rowOf(items, item);
-  if (!row)
-    return absent(
-      items.rows.length
-        ? "It is not among the items that are listed here, so the page has no share or rules for it."
-        : items.absent,
-    );
+  if (!row) return absent(items.rows.length ? UNLISTED : items.absent);
   const range = bounds(row, SUPPORT);
   const place = 1 + items.rows.filter((other) => other.support > row.support).length;
   return html(
@@ -88,35 +72,43 @@ function share({ items }, item) {
   );
 }
 
-/** The item's rules in one direction. Those of a single item come first, as the plainest. */
-function neighbours(part, item, { own, other, filter, total }) {
-  if (!part.rules.rows.length) return absent(part.rules.absent);
-  const rules = part.rules.rows.filter((rule) => rule[own].includes(item));
-  const all = rowOf(part.rule_totals, item)?.[total] ?? 0;
-  // Where the item is not alone on the left, a rule's confidence is not about its baskets.
-  const plain = rules.filter((rule) => own === "consequent" || rule.antecedent.length === 1);
-  plain.sort(
-    (one, two) => one.antecedent.length - two.antecedent.length || two.confidence - one.confidence,
-  );
+/** Rules of a single item come first, as the plainest. */
+function plainestFirst(one, other) {
+  return one.antecedent.length - other.antecedent.length || other.confidence - one.confidence;
+}
+
+function neighbours({ rules, rule_totals }, item, direction) {
+  const { own, other, filter, title, explanation } = DIRECTIONS[direction];
+  if (!rules.rows.length) return card(direction, title, "", absent(rules.absent));
+  const its = rules.rows.filter((rule) => rule[own].includes(item));
+  const total = rowOf(rule_totals, item)?.[direction] ?? its.length;
+  // Where the item has company on its side, a rule's confidence is not about its baskets alone.
+  const alone = its.filter((rule) => rule[own].length === 1).sort(plainestFirst);
   const line = (rule) => ({
     label: itemLinks(rule[other]),
     bars: [{ ...barOf(rule, CONFIDENCE), mark: rule.confidence / rule.lift }],
   });
-  return [
-    plain.length
-      ? bars(plain.slice(0, FIRST_ROWS).map(line))
-      : absent(
-          `No common combination gives such a rule, with a confidence of ${roundPercent(data.min_confidence)} or more.`,
-        ),
-    all > rules.length &&
-      note(
-        `The page has room for the best ${whole(rules.length)} of its ${whole(all)} such rules.`,
-      ),
-    rules.length > 0 &&
-      onward(`${plural(rules.length, "rule")} with it under “${filter}”`, "rules", {
-        [filter]: item.label,
-      }),
-  ];
+  const none = ["The page has no such rule.", ...rules.notes].join(" ");
+  const cut = `The page has room for the best ${whole(its.length)} of its ${whole(total)} such rules.`;
+  const all = `${plural(its.length, "rule")} with it under “${filter}”`;
+  return card(
+    direction,
+    title,
+    explanation,
+    alone.length ? bars(alone.slice(0, FIRST_ROWS).map(line)) : absent(none),
+    its.length < total && note(cut),
+    its.length > 0 && onward(all, "rules", { [filter]: item.label }),
+  );
+}
+
+function findings(part, item) {
+  const all = [...part.findings.rows, ...part.substitutes.rows];
+  const its = all.filter((row) => row.items.includes(item));
+  if (!its.length) return null;
+  const cards = html("ol.cards", {}, its.slice(0, FIRST_FINDINGS).map(finding));
+  const rest = its.length - FIRST_FINDINGS;
+  const more = rest > 0 && note(`The overview has ${whole(rest)} more.`);
+  return card("findings", "Its findings", "These allow for the sizes of baskets.", cards, more);
 }
 
 function combinations(part, item) {
@@ -127,6 +119,7 @@ function combinations(part, item) {
     "Its commonest combinations",
     "The share of all baskets that hold all of their items.",
     itemsetBars(rows.slice(0, FIRST_ROWS)),
+    part.combinations.notes.map(note),
     onward(`${plural(rows.length, "combination")} with it`, "combinations", { has: item.label }),
   );
 }
@@ -160,5 +153,6 @@ function strongest({ rules }, item) {
     "Its rules with the highest lift",
     "",
     briefTable(rules, its.slice(0, FIRST_ROWS)),
+    rules.notes.map(note),
   );
 }
