@@ -6,6 +6,7 @@ from sqlfim.analysis.family import Family
 from sqlfim.analysis.result import Result, result
 from sqlfim.analysis.runs import RunFamily
 from sqlfim.api.reporting import RunReporting
+from sqlfim.errors import ConflictError
 from sqlfim.runs import notes
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import Sql, step
@@ -28,6 +29,13 @@ class Run(RunReporting):
         self.epsilon = record.epsilon
         self.delta = record.delta
         self.seed = record.seed
+
+    def overview(self) -> Result:
+        """The table that `sqlfim mine` prints: the combinations first, then the single items."""
+        if self.status != "finished":
+            raise ConflictError(self.record.why_unfinished)
+        min_size = self.record.question.min_size or 1
+        return result(self.store, self._step("runs/overview", min_size=min_size))
 
     def segments(self) -> Result:
         """Each segment's baskets and number of itemsets, and whether it was skipped."""
@@ -62,6 +70,6 @@ class Run(RunReporting):
     def _kept_family(self) -> Family:
         return RunFamily(self.store, self.record)
 
-    def _step(self, name: str) -> Sql:
+    def _step(self, name: str, **arguments: object) -> Sql:
         """A step for this run. One that has been dropped is refused, and never seems empty."""
-        return step(name, run_id=RunRecord.find(self.store, self.id).run_id)
+        return step(name, run_id=RunRecord.find(self.store, self.id).run_id, **arguments)

@@ -19,9 +19,6 @@ from sqlfim.parameters import Question, Sampling
 if TYPE_CHECKING:
     from sqlfim import Database, Run
 
-#: The order of the table that a run prints. Everybody knows the best sellers, so they come last.
-_COMBINATIONS_FIRST = "size = 1, count DESC, size, items, segment"
-
 commands = Commands()
 
 
@@ -76,7 +73,8 @@ def _mining(shop: "Database", activity: str) -> Iterator[None]:
 
 def _show(shop: "Database", run: "Run", listing: Listing) -> None:
     with asking(shop, run, "Listing itemsets"):
-        itemsets = run.itemsets(min_size=run.record.question.min_size)
-    if listing.chosen_format() == Format.table:
-        itemsets = itemsets.order(_COMBINATIONS_FIRST)
+        if listing.chosen_format() == Format.table:
+            itemsets = run.overview()
+        else:
+            itemsets = run.itemsets(min_size=run.record.question.min_size)
     emit(shop, itemsets, listing)

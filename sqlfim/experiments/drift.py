@@ -14,6 +14,16 @@ import pyarrow as pa
 
 from sqlfim.packing import Array, nested
 
+#: A pattern's chance is within this factor of the support, and a burst multiplies it by as much.
+SPREAD = 3
+#: A burst lasts for the period over this. Between bursts, a pattern is this much rarer than usual.
+BURST_BREVITY, LULL = 10, 1.5
+#: The share of the changes that take a pattern's chance to 0.
+DYING = 0.2
+#: An item turns up alone with the chance of the support over this.
+NOISE_RARITY = 5
+LARGEST_PATTERN = 3
+
 
 class Drift(StrEnum):
     none = "none"
@@ -82,24 +92,24 @@ class DriftingStream:
     @cached_property
     def _owner(self) -> Array:
         """The pattern of each item. Patterns have one, two or three."""
-        return np.repeat(np.arange(self.patterns), 1 + np.arange(self.patterns) % 3)
+        return np.repeat(np.arange(self.patterns), 1 + np.arange(self.patterns) % LARGEST_PATTERN)
 
     @property
     def _noise(self) -> float:
-        return self.support / 5
+        return self.support / NOISE_RARITY
 
     def _path(self, drift: Drift, rng: np.random.Generator) -> Array:
         """One pattern's chance over time, in units of `support`."""
         now = np.arange(self.batches)
         changes = np.append(0, np.cumsum(rng.exponential(self.period, self.batches)))
-        levels = 3 ** rng.uniform(-1, 1, len(changes))
+        levels = SPREAD ** rng.uniform(-1, 1, len(changes))
         latest = changes.searchsorted(now, "right") - 1
         if drift == Drift.none:
             return np.full(self.batches, levels[0])
         if drift == Drift.bursty:
-            bursting = (latest > 0) & (now - changes[latest] < self.period / 10)
-            return np.asarray(np.where(bursting, 3, 1) * levels[0] / 1.5)
-        levels[rng.random(len(levels)) < 0.2] = 0
+            bursting = (latest > 0) & (now - changes[latest] < self.period / BURST_BREVITY)
+            return np.asarray(np.where(bursting, SPREAD, 1) * levels[0] / LULL)
+        levels[rng.random(len(levels)) < DYING] = 0
         return np.asarray(
             levels[latest] if drift == Drift.abrupt else np.interp(now, changes, levels)
         )

@@ -34,10 +34,10 @@ def sample_sizes(selection: Selection, sampling: Sampling) -> pa.Table:
         answer = relaxed(selection, replace(sampling, sample_size=first_look))
     else:
         answer = selection.exact()
-    least = least_count(selection.support, answer.counted or selection.baskets)
+    least = least_count(selection.support, answer.sample_size or selection.baskets)
     frequent = answer.itemsets.filter(pc.field("count") >= least)
     maximal = len(condense(selection.store, frequent, Only.maximal))
-    about = "about " if answer.counted else ""
+    about = "about " if answer.sample_size else ""
     mfi_basis = f"{about}{plural(maximal, 'maximal itemset')}; for reference only"
 
     bounds = [

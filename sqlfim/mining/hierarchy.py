@@ -76,27 +76,39 @@ class Hierarchy:
         sizes, old = _unpacked(head, tail)
         new = self._codes[old]
         entry, level = np.nonzero(new != _NONE)
-        # An entry's key orders it by basket, and then by code.
+        # A key is a basket and a new code in one number, which sorts by both.
         width = max(len(self.items), 1)
         keys = np.repeat(np.arange(len(sizes)), sizes)[entry] * width + new[entry, level]
         in_order = np.sort(keys)
         distinct = in_order[np.diff(in_order, prepend=-1) > 0]
         basket, code = np.divmod(distinct, width)
 
-        heads = np.zeros(len(sizes), np.uint64)
-        np.add.at(heads, basket, bits(code))
-        in_tail = code >= HEAD_BITS
-        tail_sizes = np.bincount(basket[in_tail], minlength=len(sizes))
-        tails = nested(tail_sizes, code[in_tail].astype(np.int32))
         worths = pa.nulls(len(sizes), pa.list_(pa.float64()))
-        worth_sizes, amounts = flat(worth)
-        if len(amounts):
-            # A basket may have no values, and an item's value may be blank: both count as 0.
-            each = np.zeros(len(old))
-            each[np.repeat(worth_sizes > 0, sizes)] = np.nan_to_num(amounts)
-            sums = np.bincount(distinct.searchsorted(keys), each[entry], len(distinct))
+        if (amounts := _amounts(worth, sizes)) is not None:
+            sums = np.bincount(distinct.searchsorted(keys), amounts[entry], len(distinct))
             worths = nested(np.bincount(basket, minlength=len(sizes)), sums.astype(np.float64))
-        return pa.StructArray.from_arrays([heads, tails, worths], ["head", "tail", "worth"])
+        columns = [*_packed(basket, code, len(sizes)), worths]
+        return pa.StructArray.from_arrays(columns, ["head", "tail", "worth"])
+
+
+def _amounts(worth: pa.Array, sizes: Array) -> Array | None:
+    """The values of all the baskets' items, end to end, or None if there are none at all."""
+    lengths, given = flat(worth)
+    if not len(given):
+        return None
+    # A basket may have no values, and an item's value may be blank: both count as 0.
+    amounts = np.zeros(sizes.sum())
+    amounts[np.repeat(lengths > 0, sizes)] = np.nan_to_num(given)
+    return amounts
+
+
+def _packed(basket: Array, code: Array, baskets: int) -> tuple[Array, pa.Array]:
+    """The heads and tails of so many baskets, from distinct entries that are sorted by both."""
+    heads = np.zeros(baskets, np.uint64)
+    np.add.at(heads, basket, bits(code))
+    in_tail = code >= HEAD_BITS
+    tail_sizes = np.bincount(basket[in_tail], minlength=baskets)
+    return heads, nested(tail_sizes, code[in_tail].astype(np.int32))
 
 
 def _unpacked(head: pa.Array, tail: pa.Array) -> tuple[Array, Array]:

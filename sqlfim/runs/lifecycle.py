@@ -95,7 +95,7 @@ def _carry_out(record: RunRecord, selection: Selection, started: float) -> RunRe
             seconds = time.perf_counter() - started
             record = record.update(store, **answer.facts | ending, seconds=seconds)
     except SqlfimError as error:
-        if not _may_pass(error):
+        if not _is_resumable(error):
             record.update(store, status="failed", note=str(error))
         raise
     if skipped:
@@ -111,11 +111,11 @@ def _answer(record: RunRecord, selection: Selection) -> Answer:
         answer = sample(selection, sampling, record.run_id)
     else:
         answer = selection.exact()
-    if answer.counted or (values := selection.values(answer.itemsets)) is None:
+    if answer.sample_size or (values := selection.values(answer.itemsets)) is None:
         return answer
     return replace(answer, itemsets=answer.itemsets.append_column("value", [values]))
 
 
-def _may_pass(error: SqlfimError) -> bool:
-    """Whether the fault is the machine's or the server's, so that the run can be resumed."""
+def _is_resumable(error: SqlfimError) -> bool:
+    """Whether the fault is the machine's or the server's, and may pass."""
     return isinstance(error, StoreError) or isinstance(error.__cause__, duckdb.OutOfMemoryException)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sqlfim.mining.selection import Answer, Selection
+from sqlfim.mining.selection import Answer, Selection, at_least_size
 from sqlfim.packing import Array
 from sqlfim.parameters import AIMED_ITEMSETS, Question
 from sqlfim.runs.thresholds import combination_size
@@ -84,13 +84,17 @@ def skipped_segments(selection: Selection, answer: Answer) -> str:
 
 
 def if_empty(selection: Selection, answer: Answer) -> str | None:
-    """For an answer with no itemsets, how far off the threshold was."""
-    if len(answer.itemsets) or np.any(answer.skipped & ~selection.too_small):
+    """For an answer with no itemset that was asked for, how far off the threshold was."""
+    size = selection.scope.min_size
+    wanted = at_least_size(answer.itemsets, size) if size > 1 else answer.itemsets
+    if len(wanted) or np.any(answer.skipped & ~selection.too_small):
         return None
     count, support = selection.highest_support()
-    return (
-        f"Nothing is frequent: the highest support is {percent(support, 3)}, and count {count:,}."
-    )
+    if not count:
+        return "No basket holds any such itemset, so no lower threshold would find one."
+    nothing = f"Nothing of {size} or more items" if size > 1 else "Nothing"
+    highest = f"the highest support is {percent(support, 3)}, and count {count:,}"
+    return f"{nothing} is frequent: {highest}."
 
 
 def _segments(selection: Selection, which: Array) -> str:

@@ -22,7 +22,7 @@ def save(run_id: int, selection: Selection, answer: Answer) -> None:
 
     roots = selection.roots
     roots = roots.append_column(
-        "counted", [np.full(len(roots), answer.counted or selection.totals)]
+        "counted", [np.full(len(roots), answer.sample_size or selection.totals)]
     )
     roots = roots.append_column("skipped", [np.full(len(roots), answer.skipped)])
     store.run(step("store/save_roots", run_id=run_id, roots=roots))

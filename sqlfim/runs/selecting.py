@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from sqlfim.errors import ConflictError, ParameterError
 from sqlfim.mining.selection import Selection
-from sqlfim.parameters import ITEM_LEVEL, Question
+from sqlfim.parameters import Question
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.runs import RunRecord
 from sqlfim.store.steps import step
@@ -22,11 +22,6 @@ def select(store: Store, dataset: Dataset, question: Question, afresh: bool = Fa
         raise ConflictError(f"The dataset {dataset.name!r} has no baskets: append some first.")
     if not dataset.link:
         return Selection(store, dataset, question)
-    if set(question.level) - {ITEM_LEVEL}:
-        raise ParameterError(
-            "--level needs a loaded dataset: a link reads only basket ids and items. "
-            "Link the category column as the --item, or load the table."
-        )
     from sqlfim.remote import links
 
     return links.select(store, dataset, question, afresh)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
+from typing import Any
 
 import numpy as np
 
@@ -25,36 +26,41 @@ SLIGHT_SEGMENT = Fraction(1, 100)
 
 def with_threshold(selection: Selection) -> Question:
     """The question, with a support at which no root has much over `AIMED_ITEMSETS` combinations."""
-    question = selection.question
+    question, largest = selection.question, int(selection.totals.max())
     if question.by and not question.min_baskets:
-        slight = ceil(SLIGHT_SEGMENT * int(selection.totals.max()))
-        question = replace(question, min_baskets=slight)
-    size, largest = combination_size(question), int(selection.totals.max())
+        question = replace(question, min_baskets=ceil(SLIGHT_SEGMENT * largest))
+    size = combination_size(question)
     limit = (TRIAL_ITEMSETS + selection.item_count) * len(selection.roots)
     trial = replace(
         question, only=None, min_size=size, max_itemsets=min(limit, question.max_itemsets)
     )
+    least, answer = _best(selection.asking(trial), largest)
+    supports = [_roundest(Fraction(least - 1, largest), Fraction(least, largest))]
+    if answer:
+        roots = at_least_size(answer.itemsets, size).group_by("root").aggregate([("count", "list")])
+        totals = selection.totals[roots["root"].to_numpy()].tolist()
+        for counts, total in zip(roots["count_list"], totals, strict=True):
+            supports.append(_support(np.sort(counts.values), total))
+    return replace(question, min_support=max(supports))
+
+
+def _best(selection: Selection, largest: int) -> tuple[int, Answer | None]:
+    """The least count that may be chosen, and the most frequent itemsets if they can be listed."""
+
+    def mined(**threshold: Any) -> Answer | None:
+        try:
+            return selection.asking(replace(selection.question, **threshold)).exact()
+        except LimitError:
+            return None
+
     # Where few itemsets occur at all, those that occur more than once are listed.
     least = min(LEAST_SEGMENT_COUNT, largest)
-    answer = _within_limit(selection.asking(replace(trial, top_k=AIMED_ITEMSETS)))
-    if answer is None:
-        # Far too many tie for the last place, as the subsets of a repeated long basket do.
-        def at(min_count: int) -> Answer | None:
-            return _within_limit(selection.asking(replace(trial, min_count=min_count)))
-
-        least = bisect_left(range(largest), True, least, key=lambda count: at(count) is not None)
-        if (answer := at(least)) is None:
-            return replace(question, min_support=Fraction(1))
-
-    large = at_least_size(answer.itemsets, size)
-    by_root = large.group_by("root").aggregate([("count", "list")])
-    totals = selection.totals[by_root["root"].to_numpy()].tolist()
-    supports = [
-        _support(np.sort(counts.values), total)
-        for counts, total in zip(by_root["count_list"], totals, strict=True)
-    ]
-    lowest = _roundest(Fraction(least - 1, largest), Fraction(least, largest))
-    return replace(question, min_support=max([lowest, *supports]))
+    if answer := mined(top_k=AIMED_ITEMSETS):
+        return least, answer
+    # Far too many tie for the last place, as the subsets of a repeated long basket do. So find the
+    # lowest count that is above theirs.
+    least = bisect_left(range(largest), True, least, key=lambda n: bool(mined(min_count=n)))
+    return least, mined(min_count=least)
 
 
 def combination_size(question: Question) -> int:
@@ -78,10 +84,3 @@ def _roundest(above: Fraction, up_to: Fraction) -> Fraction:
     scales = (10**digits for digits in itertools.count())
     next_above = (Fraction(floor(above * scale) + 1, scale) for scale in scales)
     return next(decimal for decimal in next_above if decimal <= up_to)
-
-
-def _within_limit(selection: Selection) -> Answer | None:
-    try:
-        return selection.exact()
-    except LimitError:
-        return None

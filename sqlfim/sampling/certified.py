@@ -40,12 +40,12 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
                     f"than {mined.limit:,} (a smaller --epsilon may need fewer)"
                 )
             counts = mined.itemsets["count"].to_numpy()
-            found = len(counts), int((counts <= ceil(n * rule.high)).sum())
-            done = rule.holds(n, *found)
-            needed = n if done else ceil(LOOK_MARGIN * max(n, rule.needs(*found)))
+            itemsets, borderline = len(counts), int((counts <= ceil(n * rule.high)).sum())
+            done = rule.holds(n, itemsets, borderline)
+            needed = n if done else ceil(LOOK_MARGIN * max(n, rule.needs(itemsets, borderline)))
             if not looks or looks[-1]["sample_size"] < n:  # a resumed run repeats its last look
                 look = {"iteration": len(looks) + 1, "sample_size": n, "needed": needed}
-                looks.append(look | {"itemsets": found[0], "borderline": found[1]})
+                looks.append(look | {"itemsets": itemsets, "borderline": borderline})
                 rows = pa.Table.from_pylist(looks[-1:])
                 store.run(step("sampling/log_iterations", run_id=run_id, iterations=rows))
             if done:

@@ -18,7 +18,7 @@ def sample(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
         facts = {"method": "exact", "note": f"Mined exactly: {reason}."}
         return replace(answer, facts=answer.facts | facts | {"verified": sampling.verify})
     answer = verify(selection, sampled.itemsets["codes"]) if sampling.verify else sampled
-    return replace(answer, facts=answer.facts | {"sample_size": sampled.counted})
+    return replace(answer, facts=answer.facts | {"sample_size": sampled.sample_size})
 
 
 def _sampled(selection: Selection, sampling: Sampling, run_id: int) -> Answer:

@@ -6,6 +6,9 @@ from math import ceil, floor, log, log1p
 
 from scipy.special import betainc, betaincc
 
+#: How the proof spends δ: condition (A) covers two chances of δ/20 each, and (B) has the rest.
+SHARE_OF_A, SHARE_OF_B = 1 / 20, 0.9
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -49,7 +52,8 @@ class Rule:
         """The fewest baskets that meet condition (A)."""
         a = self.cut / (1 + self.tolerance)
         kappa = min(_divergence(self.low, a), _divergence(self.cut, a))
-        return ceil(log(20 / self.delta * (itemsets + 1) * max(self.items, itemsets + 2)) / kappa)
+        events = (itemsets + 1) * max(self.items, itemsets + 2)
+        return ceil(log(events / (SHARE_OF_A * self.delta)) / kappa)
 
     def _decides(self, n: int, borderline: int) -> bool:
         """Condition (B). The binomial tails are written as incomplete beta functions."""
@@ -57,7 +61,7 @@ class Rule:
         missed = betaincc(above + 1, n - above, self.support) if above < n else 1.0
         t = (1 - self.epsilon) * self.support
         admitted = betainc(below, n - below + 1, t) if below > 0 else 1.0
-        return bool(borderline * 2 * max(missed, admitted) <= 0.9 * self.delta)
+        return bool(borderline * 2 * max(missed, admitted) <= SHARE_OF_B * self.delta)
 
 
 def _divergence(x: float, p: float) -> float:

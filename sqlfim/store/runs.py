@@ -36,13 +36,15 @@ class RunRecord(Record):
     epsilon: float | None = None
     delta: float | None = None
     seed: int | None = None
+    #: The proved relative error of a support: 0 if exact, None if unknown. This is not VISTA's
+    #: `--tolerance`, which is in the `settings`.
     tolerance: float | None = None
     note: str | None = None
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
     seconds: float | None = None
     dataset_version: int = 0
     dataset_annotations: int = 0
-    #: Of the baskets that `where` and `by` chose: see `sqlfim.mining.choice`.
+    #: Of the baskets that `where` and `by` chose: see `sqlfim.mining.chosen_baskets`.
     fingerprint: str | None = None
 
     @classmethod

@@ -59,6 +59,10 @@ def test_nothing_frequent_names_the_highest_support(db):
     assert run.itemsets().fetchall() == []
     assert {"items", "count", "support"} <= set(run.itemsets().columns)
     assert "the highest support is 50%" in run.summary()
+    db.load(baskets(ab=1, a=3), name="case", replace=True)
+    singles = db.mine(min_support=0.5, min_size=2)
+    assert "2 or more items is frequent: the highest support is 25%" in singles.summary()
+    assert "No basket holds any such itemset" in db.mine(top_k=3, min_size=9).summary()
 
 
 def test_no_hidden_cap_on_size(db):

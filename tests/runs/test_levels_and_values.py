@@ -160,7 +160,7 @@ def test_a_folded_label_can_be_typed_in_any_case(memory):
     ("options", "message"),
     [
         ({"level": "brand"}, "no level 'brand'.*'aisle'"),
-        ({"level": "aisle", "include": "p1"}, "no item 'p1'"),
+        ({"level": "aisle", "include": "p1"}, "only categories of aisle.*--level item"),
         ({"level": ["item", "aisle"], "include": ["a1", "p1"]}, "both 'aisle=a1' and 'p1'"),
         ({"include": "p1", "exclude": "Product 1"}, "both included and excluded"),
     ],

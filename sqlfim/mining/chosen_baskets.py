@@ -24,7 +24,7 @@ from sqlfim.store.store import Store
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenBaskets:
     """Some of a dataset's baskets, in groups. The i-th group is root i."""
 
     #: A table of each basket's (position, key), and one of each key's (group_id, key).
