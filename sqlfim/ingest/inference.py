@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from sqlfim.errors import InputError, NotFoundError, ParameterError
 from sqlfim.ingest import names
-from sqlfim.ingest.columns import FirstRows, without
+from sqlfim.ingest.columns import MOST_CATEGORIES, FirstRows, without
 from sqlfim.ingest.options import DoubtError, ReadOptions, flags
 from sqlfim.ingest.proposals import LIKELY, SHAPED, proposals
 from sqlfim.ingest.signs import Trial
 from sqlfim.ingest.tables import Source
 
 MOST_OFFERS = 5
-_SHOWN_BASKETS, _SHOWN_ITEMS = 2, 4
+_SHOWN_BASKETS, _SHOWN_ITEMS, _SHOWN_LETTERS = 2, 4, 40
 
 
 class _Offer(NamedTuple):
@@ -124,6 +124,8 @@ def _offers(trials: list[Trial]) -> list[_Offer]:
     """The readings that work on the first rows, likeliest first."""
     working = list(_working(trials))
     working.sort(key=_standing, reverse=True)
+    # A mere guess that has a sign against it is offered only for want of anything else.
+    working = [t for t in working if t.proposal.evidence >= LIKELY or not t.signs] or working
     chosen = working[:MOST_OFFERS]
     # The reading that a sign has spoken against may still be the right one.
     chosen += [t for t in working[MOST_OFFERS:] if t.proposal.evidence >= SHAPED][:1]
@@ -167,11 +169,19 @@ def _offer(trial: Trial) -> _Offer:
 
 
 def _example(trial: Trial) -> str:
-    return " ".join(map(_shown, trial.baskets[:_SHOWN_BASKETS]))
+    baskets = " ".join(map(_shown, trial.baskets[:_SHOWN_BASKETS]))
+    has_ranges = trial.proposal.layout == "categorical" and any(
+        column.holds_numbers and len(column.counts) > MOST_CATEGORIES for column in trial.items
+    )
+    return f"{baskets}, before `load` cuts the numbers into ranges" if has_ranges else baskets
 
 
 def _shown(basket: list[str]) -> str:
-    items = [f"{item!r:.30}" for item in dict.fromkeys(basket)]
+    cut = (
+        item if len(item) <= _SHOWN_LETTERS else f"{item[:_SHOWN_LETTERS]}..."
+        for item in dict.fromkeys(basket)
+    )
+    items = list(map(repr, cut))
     return f"[{', '.join(items[:_SHOWN_ITEMS])}{', ...' if items[_SHOWN_ITEMS:] else ''}]"
 
 

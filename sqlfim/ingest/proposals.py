@@ -97,6 +97,7 @@ def _categorical(table: FirstRows) -> Iterator[Proposal]:
     has_measures = has_names or any(column.holds_measures for column in items)
     fitting = sum(c.has_few_values or (has_measures and c.holds_numbers) for c in items)
     is_long = any(names.hints_at_id(column.name) or names.is_item(column.name) for column in items)
+    is_long |= any(names.hints_at_item(c.name) and not c.has_few_values for c in items)
     if len(items) <= 2 or fitting <= len(items) / 2 or is_long or _is_mostly_onehot(items):
         evidence = POSSIBLE
     elif has_names and all(column.has_few_values for column in attributes):

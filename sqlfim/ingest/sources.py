@@ -1,7 +1,6 @@
 """Finds what a user points at, and opens each file in its format."""
 
 import glob
-import hashlib
 import io
 import mmap
 import os
@@ -38,7 +37,6 @@ _PARQUET, _ARROW_FILE, _ARROW_STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 #: A scheme has two letters or more, since `C:` is a drive.
 _URL = re.compile(r"[a-zA-Z][\w+.-]+:(//|\w+:)")
-_FINGERPRINT_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -59,18 +57,6 @@ class File:
         stream.seek(0)
         codec = next((name for name, start in _CODECS.items() if start.match(magic)), None)
         return pa.CompressedInputStream(stream, codec) if codec else stream
-
-    @property
-    def size(self) -> int:
-        with self.open() as file:
-            return int(file.size())
-
-    def fingerprint(self, size: int) -> str:
-        """A digest of both ends of its first `size` bytes."""
-        with self.open() as file:
-            start = file.read(span := min(size, _FINGERPRINT_BYTES))
-            file.seek(size - span)
-            return hashlib.sha256(start + file.read(span)).hexdigest()[:32]
 
 
 def files_of(source: Any, live: bool) -> list[File] | None:
@@ -94,15 +80,6 @@ def files_of(source: Any, live: bool) -> list[File] | None:
                 else:
                     files[path] = _pipe(str(path), path.open("rb"), live)
     return list(files.values())
-
-
-def stored_files(source: Any) -> list[Path]:
-    """The files that a source names, or none unless it is made of ordinary files alone."""
-    parts = source if isinstance(source, list | tuple) else [source]
-    if not all(isinstance(part, str | os.PathLike) and part != "-" for part in parts):
-        return []
-    paths = [path for part in parts for path in _paths(part)]
-    return list(dict.fromkeys(map(Path.resolve, paths))) if all(map(Path.is_file, paths)) else []
 
 
 def open_file(file: File, options: ReadOptions, tally: Tally, threads: int | None) -> Source:
