@@ -30,12 +30,12 @@ CREATE TABLE sqlfim_store.adaptive_totals (
     total     BIGINT
 );
 
--- How badly the itemset's window of each length has predicted the recent batches. No row means 0.
+-- How badly the itemset's span of each length has predicted the recent batches. No row means 0.
 CREATE TABLE sqlfim_store.adaptive_losses (
-    stream_id      INTEGER,
-    member         BIGINT,
-    window_baskets BIGINT,
-    loss           DOUBLE
+    stream_id    INTEGER,
+    member       BIGINT,
+    span_baskets BIGINT,
+    loss         DOUBLE
 );
 
 CREATE TABLE sqlfim_store.cbsw_windows (
@@ -94,7 +94,7 @@ WHERE kind = 'adaptive' AND batches > 0;
 INSERT INTO sqlfim_store.adaptive_totals
 SELECT stream_id, member, key, number FROM sqlfim_old_numbers WHERE kind = 'total';
 
--- Its nine windows were numbered from 0. These are their lengths, as it worked them out.
+-- Its nine spans were numbered from 0. These are their lengths, as it worked them out.
 INSERT INTO sqlfim_store.adaptive_losses
 WITH thresholds AS (
     SELECT stream_id, string_split(settings ->> 'min_support', '/')::DOUBLE[] AS fraction,

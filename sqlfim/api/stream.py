@@ -23,6 +23,7 @@ from sqlfim.streaming.writer import Writer
 
 _NOTICES = {
     "late": "Baskets that are older than the window, or have no time, are not being counted.",
+    "ahead": "A basket's time is far ahead of the window, which waits for the next to confirm it.",
     "skipped": "Itemsets are being skipped, for passing --max-itemsets. The baskets are kept.",
 }
 

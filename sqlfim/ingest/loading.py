@@ -17,14 +17,13 @@ from sqlfim.ingest.known.format1 import recognize_old
 from sqlfim.ingest.known.ledger import Ledger
 from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes, recognize
 from sqlfim.ingest.known.snapshots import Snapshot, snapshots_of
+from sqlfim.ingest.known.superseding import remove_equals
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.reading import Reading, read
 from sqlfim.ingest.summary import Loaded
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.writing import existing, refuse_known_ids, write
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.forgetting import remove_baskets
-from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 from sqlfim.words import plural
 
@@ -142,25 +141,11 @@ class _Load:
         new = (chunk.filter(np.logical_not(held.match(chunk))) for chunk in chunks)
         loaded = self._write(reading, new, ids_repeat=True)
         if superseded := len(held):
-            # A stored basket is found by storing a copy of it, which is then removed with it.
-            copies = (chunk.filter(held.match(chunk)) for chunk in earlier)
-            fold_case, copies_from = self.options.fold_case, loaded.dataset.next_position
-            copied = write(
-                store, self.name, copies, append=True, fold_case=fold_case, ids_repeat=True
-            )
-            pairs = step(
-                "ingest/superseded",
-                table=old.table,
-                old_until=old.next_position,
-                copies_from=copies_from,
-            )
-            dataset = remove_baskets(store, copied.dataset, pairs)
-            loaded = changed(
-                loaded,
-                dataset=dataset.update(store, next_position=copies_from),
-                added=dataset.baskets - old.baskets,
-                worth=None if copied.worth is None else (loaded.worth or 0.0) - copied.worth,
-            )
+            outdated = (chunk.filter(held.match(chunk)) for chunk in earlier)
+            dataset, worth = remove_equals(store, loaded.dataset, outdated, old.next_position)
+            net_worth = None if worth is None else (loaded.worth or 0.0) - worth
+            added = dataset.baskets - old.baskets
+            loaded = changed(loaded, dataset=dataset, added=added, worth=net_worth)
             reading.tally.say(f"Completed {plural(superseded, 'basket')} that had come in part.")
         if not self.options.ids_repeat:
             refuse_known_ids(store, old)

@@ -1,11 +1,12 @@
-"""The adaptive window: each itemset's support, averaged over windows that double in length.
+"""The adaptive window: each itemset's support, averaged over spans that double in length.
 
+A *span* is the last so many baskets. Together, an itemset's spans are its adaptive window.
 After each batch, for every tracked itemset:
 
-1. Each window is charged a loss for how badly its support predicted the batch (`_charge`).
-2. The batch's count goes into the running totals, which give every window's count (`Marks`).
-3. A window whose halves disagree has seen a change, and a shorter one stands in (`trusted`).
-4. The estimate is the mean of the windows' supports, where low losses weigh most (`weighted`).
+1. Each span is charged a loss for how badly its support predicted the batch (`_charge`).
+2. The batch's count goes into the running totals, which give every span's count (`Marks`).
+3. A span whose halves disagree has seen a change, and a shorter one stands in (`trusted`).
+4. The estimate is the mean of the spans' supports, where low losses weigh most (`weighted`).
 
 New itemsets are sought at intervals, and at once when one surges in a batch (`_search`).
 """
@@ -26,16 +27,16 @@ from sqlfim.streaming.state import Series, State, series
 from sqlfim.streaming.tracked import by_root
 from sqlfim.streaming.window import LEAST_COUNT, Batches, Verdict, Window, rooted
 
-#: How many windows an itemset has. The longest is of the Chernoff size, unless the shortest would
+#: How many spans an itemset has. The longest is of the Chernoff size, unless the shortest would
 #: then expect less than this count at the threshold.
-WINDOWS, SHORTEST_COUNT = 9, 8
-#: A window starts at a mark, so it settles for this share of its length.
+SPANS, SHORTEST_COUNT = 9, 8
+#: A span starts at a mark, so it settles for this share of its length.
 ENOUGH_OF_LENGTH = 0.8
 #: Two halves disagree when they are this many standard deviations apart.
 CHANGE = 3.0
-#: What is left of a loss after as many baskets as the shortest window holds.
+#: What is left of a loss after as many baskets as the shortest span holds.
 DECAY = 0.98
-#: How much a window's losses count against it: those on the itemset itself, and those on all.
+#: How much a span's losses count against it: those on the itemset itself, and those on all.
 OWN_LOSS, SHARED_LOSS = 0.5, 2.0
 
 #: Searches are a *stretch* apart: baskets for this count at the threshold, and these batches.
@@ -54,7 +55,10 @@ _DIGITS, _ROUNDING = 14, 1e-9
 
 @dataclass(slots=True)
 class AdaptiveState(State):
-    """What an adaptive window stores. The supports and the estimate follow from it."""
+    """What only an adaptive window stores. The spans' supports and the estimate follow from it.
+
+    Like every window it also has its members, their announced supports and its recent baskets.
+    """
 
     TABLE = "adaptive_windows"
 
@@ -65,17 +69,17 @@ class AdaptiveState(State):
     searched_tick: int = 0
     #: Each member's running count at each mark. It has none at the marks before its history starts.
     totals: Series = series("adaptive_totals", key="mark", value="total")
-    #: How badly each of a member's windows, known by its length, has predicted the recent batches.
-    losses: Series = series("adaptive_losses", key="window_baskets", value="loss", missing=0.0)
+    #: How badly each of a member's spans, known by its length, has predicted the recent batches.
+    losses: Series = series("adaptive_losses", key="span_baskets", value="loss", missing=0.0)
 
 
 def trusted(counts: Array, baskets: Array) -> tuple[Array, Array]:
-    """Each window's support and length. From the first change up, the window before stands in.
+    """Each span's support and length. From the first change up, the span before stands in.
 
-    `counts` has a row for each window, from the shortest, and a column for each itemset.
+    `counts` has a row for each span, from the shortest, and a column for each itemset.
     """
     supports = counts / baskets[:, None]
-    # Each window is the newer half of the next. To compare it with the whole of the next is to
+    # Each span is the newer half of the next. To compare it with the whole of the next is to
     # compare it with the older half.
     half, whole, in_whole = baskets[:-1, None], baskets[1:, None], supports[1:]
     variance = in_whole * (1 - in_whole) * (1 / half - 1 / whole)
@@ -86,7 +90,7 @@ def trusted(counts: Array, baskets: Array) -> tuple[Array, Array]:
 
 
 def weighted(losses: Array) -> Array:
-    """Each window's weight for each itemset, by its losses there and on the other itemsets."""
+    """Each span's weight for each itemset, by its losses there and on the other itemsets."""
     regrets = losses - losses.min(axis=0)
     shared = np.log1p(regrets).sum(axis=1, keepdims=True) / max(losses.shape[1], 1)
     penalties = OWN_LOSS * regrets + SHARED_LOSS * shared
@@ -99,12 +103,12 @@ class Adaptive(Window[AdaptiveState]):
 
     def __init__(self, store: Store, record: StreamRecord) -> None:
         super().__init__(store, record)
-        shortest = max(self.settings.chernoff / 2 ** (WINDOWS - 1), SHORTEST_COUNT / self.support)
-        self.lengths = shortest * 2.0 ** np.arange(WINDOWS)
+        shortest = max(self.settings.chernoff / 2 ** (SPANS - 1), SHORTEST_COUNT / self.support)
+        self.lengths = shortest * 2.0 ** np.arange(SPANS)
         self.marks = Marks(self.state.marks, self.state.totals, shortest, self.lengths[-1])
         self.stretch = math.ceil(STRETCH_COUNT / self.support)
-        #: As of the last verdict: each window's supports, and their weighted mean.
-        self._supports, self._estimate = np.empty((WINDOWS, 0)), np.empty(0)
+        #: As of the last verdict: each span's supports, and their weighted mean.
+        self._supports, self._estimate = np.empty((SPANS, 0)), np.empty(0)
         if record.batches:
             self._verdict()
 
@@ -139,7 +143,7 @@ class Adaptive(Window[AdaptiveState]):
         return min(int(self.marks.back(reach)), self.marks.now - 2 * reach)
 
     def _charge(self, counts: Array, size: int) -> None:
-        """Add to each window's loss its squared error on a new batch, in units of the variance."""
+        """Add to each span's loss its squared error on a new batch, in units of the variance."""
         longest = self._supports[-1]
         variance = np.maximum(longest * (1 - longest), self.support * (1 - self.support))
         errors = counts / size - self._supports
@@ -173,23 +177,25 @@ class Adaptive(Window[AdaptiveState]):
     def _search(self, batch: int, *, surged: bool, due: bool) -> None:
         """Track what `surged` in the last batch. If `due`, renew what is near the threshold."""
         ticks, now = np.array(self.marks.ticks), self.marks.now
-        last_batch = int(now - ticks[-2])
-        last_batches = min(STRETCH_BATCHES * last_batch, self.settings.retained.ticks)
-        lately = max(self.stretch, last_batches, last_batch)
-        history = ticks[ticks >= min(self.marks.back(LOOK_BACK * self.stretch), now - last_batches)]
+        last_batch_size = int(now - ticks[-2])
+        in_recent_batches = min(STRETCH_BATCHES * last_batch_size, self.settings.retained.ticks)
+        recent_baskets = max(self.stretch, in_recent_batches, last_batch_size)
+        oldest = min(self.marks.back(LOOK_BACK * self.stretch), now - in_recent_batches)
+        history = ticks[ticks >= oldest]
         rows = self.store.arrow(self.record.between(history[0], now))
         row_ticks = rows["tick"].to_numpy()
 
-        searched = []
+        parts = []  # of the rows, each to be mined by itself
         keep = np.ones(len(self.tracked), bool)
         if surged:
-            searched.append(np.flatnonzero(row_ticks > now - last_batch))
+            parts.append(np.flatnonzero(row_ticks > now - last_batch_size))
         if due:
-            searched.append(np.flatnonzero(row_ticks > now - lately))
+            parts.append(np.flatnonzero(row_ticks > now - recent_baskets))
             # A member is dropped once it is as far below "near" as that is below the threshold.
-            keep = self.reported | (self._estimate >= self._near(lately) ** 2 / self.support)
+            dead_below = self._near(recent_baskets) ** 2 / self.support
+            keep = self.reported | (self._estimate >= dead_below)
             self.state.searched_batch, self.state.searched_tick = int(batch), now
-        joined = self.track(keep, self._candidates(rows, searched, surged)).joined
+        joined = self.track(keep, self._candidates(rows, parts, surged)).joined
 
         if joined.any():
             by_mark = rooted(rows, history.searchsorted(row_ticks) - 1)

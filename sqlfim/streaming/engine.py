@@ -1,7 +1,7 @@
 """Commits batches to a stream: the baskets, the window's state, the answer and the events."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ class Progress:
     skipped: int = 0
     #: Baskets that were passed over, because the stream had them already.
     repeated: int = 0
+    #: Baskets that had to wait, since their times were far ahead of the window.
+    ahead: int = 0
     #: Baskets that the stream had in part, and that were completed.
     amended: int = 0
     #: What was passed over, skipped or merged, in words.
@@ -83,7 +85,8 @@ class Engine:
         self.record.insert(self.store, "stream_baskets", rows)
         rows = rows.select(["batch", "tick", "head", "tail"])
         batches = Batches(rows, first, np.append(start, clocks[ends]))
-        return self._commit(self._verdicts(batches), times, baskets=size, late=late)
+        progress, events = self._commit(self._verdicts(batches), times, baskets=size, late=late)
+        return replace(progress, ahead=int(np.count_nonzero(ticks > self.clock.clock))), events
 
     def amend(self, old: pa.Table, new: pa.Table) -> tuple[Progress, pa.Table]:
         """Put `new` rows in the place of some `old` stored ones, or under a duration none.

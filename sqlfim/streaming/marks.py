@@ -1,6 +1,6 @@
 """Running counts at a few points of a stream's past, which thin out with age.
 
-A *mark* is the tick at which some batch ended. An itemset's count in any window that starts at a
+A *mark* is the tick at which some batch ended. An itemset's count in any span that starts at a
 mark is then the difference of two of its totals, whatever the batches' sizes.
 """
 
@@ -21,7 +21,7 @@ class Marks:
     #: The marks, oldest first, and each member's running count at each.
     ticks: list[int]
     totals: Series
-    #: The lengths of the windows that they must serve.
+    #: The lengths of the spans that they must serve.
     shortest: float
     longest: float
 

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from sqlfim.errors import LockedError
-from sqlfim.ingest.known.ledger import Ledger
+from sqlfim.ingest.known.ledger import Known, Ledger
 from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes, recognize
 from sqlfim.ingest.known.snapshots import Snapshot
 from sqlfim.ingest.options import ReadOptions
@@ -69,12 +69,12 @@ class Writer:
         self, source: Any, options: ReadOptions, feeding: FeedOptions, *, share: bool
     ) -> Iterator[Commit]:
         """Commit a source's batches. With `share`, other processes may have the file in between."""
-        self._shares_file = share
+        self._shares_file, known = share, self._ledger.rows()
         self._let_go()  # a pipe may be long in giving its first line
         with refusing("the source"):
             files = files_of(source, live=True)
         if files and all(file.path for file in files):
-            yield from self._feed_files(files, options, feeding)
+            yield from self._feed_files(files, known, options, feeding)
         else:
             reading = self.read(files or source, options, live=True)
 
@@ -86,11 +86,8 @@ class Writer:
         self._hold()
 
     def _feed_files(
-        self, files: list[File], options: ReadOptions, feeding: FeedOptions
+        self, files: list[File], known: list[Known], options: ReadOptions, feeding: FeedOptions
     ) -> Iterator[Commit]:
-        self._hold()
-        known = self._ledger.rows()
-        self._let_go()
         read_file = partial(self.read, options=options, live=False)
         plan = planned([*map(Snapshot, files)], [] if feeding.again else known, read_file)
         if feeding.again:

@@ -28,7 +28,8 @@ def week(db):
 
 def test_a_stray_time_leaves_the_window_where_it_is(week):
     week.push(same("a", range(100)))
-    week.push(same("a", [YEARS_ON]))
+    with pytest.warns(sqlfim.DataWarning, match="far ahead"):
+        week.push(same("a", [YEARS_ON]))
     assert counts(week.itemsets()) == {("a",): 100}
     assert "Not counted yet: 1 basket far ahead of the window, from 2041" in week.summary()
     assert week.push(same("b", range(100, 150))).late == 0
