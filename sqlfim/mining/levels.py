@@ -5,11 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sqlfim.mining.arrays import group_starts, order_by, sum_before
-from sqlfim.mining.keys import keys_of, scatter
+from sqlfim.mining.arrays import group_starts, order_by
 from sqlfim.packing import Flags, Ints
-
-__all__ = ["Extensions", "Level", "keys_of", "scatter", "sum_before"]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sqlfim.mining.arrays import slices
 from sqlfim.mining.trie import Trie
@@ -37,8 +36,9 @@ class ValuedBaskets:
         self.root, self.head = batch["root"].to_numpy().astype(np.intp), batch["head"].to_numpy()
         self.tail_size, self.tail = flat(batch["tail"])
         self.first_in_tail = np.cumsum(self.tail_size) - self.tail_size
-        self.first_worth = batch["worth"].offsets.to_numpy()[:-1].astype(np.intp)
-        self.worth = pc.fill_null(batch["worth"].values, 0.0).to_numpy()
+        sizes, worth = flat(batch["worth"])
+        self.first_worth = np.cumsum(sizes) - sizes
+        self.worth = np.where(np.isnan(worth), 0, worth)  # NumPy gets a NULL as NaN
 
     def staples(self) -> tuple[Ints, list[Floats]]:
         """Each basket's staples as bits, and what each of them is worth there, or else 0."""

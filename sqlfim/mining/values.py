@@ -8,8 +8,7 @@ sums down the trie.
 import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
-from itertools import chain
-from math import ceil
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +22,8 @@ from sqlfim.store.flow import MOST_THREADS, scanned
 from sqlfim.store.steps import Sql, compose, joined, number, step
 from sqlfim.store.store import Store
 
-BASKETS_PER_BATCH = 1 << 19
+#: A batch's worths stay in the processor's cache. Each query has a fixed cost, so it takes many.
+BASKETS_PER_BATCH, BATCHES_PER_QUERY = 1 << 15, 32
 #: The baskets of a node are merged if each leads to this many occurrences, and they are this many.
 MERGED_OCCURRENCES, MERGED_BASKETS = 1000, 200
 #: The most merged rows that are joined to children in one query.
@@ -55,10 +55,10 @@ def values(store: Store, baskets: Sql, itemsets: pa.Table) -> Floats:
     stems = _Stems(trie)
     totals = np.zeros(len(trie))
     valued = step("mining/valued_baskets", baskets=baskets, roots=trie.roots)
-    with aside(store) as adder, store.batches(valued, BASKETS_PER_BATCH) as batches:
-        for batch in batches:
-            sparse_sums = _sum_occurrences(adder, trie, stems, batch, ~dense)
-            for sums in chain([sparse_sums], _sum_merged(adder, trie, batch, dense)):
+    with aside(store) as adder, store.batches(valued, BASKETS_PER_BATCH) as reader:
+        while batches := [ValuedBaskets(b, trie) for b in islice(reader, BATCHES_PER_QUERY)]:
+            sparse_sums = _sum_occurrences(adder, stems, batches, ~dense)
+            for sums in chain([sparse_sums], _sum_merged(adder, trie, batches, dense)):
                 totals[sums["node"].to_numpy()] += sums["value"].to_numpy()
     return totals[trie.nodes]
 
@@ -81,23 +81,23 @@ class _Stems:
 
 
 def _sum_occurrences(
-    store: Store, trie: Trie, stems: _Stems, batch: pa.RecordBatch, sparse: Flags
+    store: Store, stems: _Stems, batches: list[ValuedBaskets], sparse: Flags
 ) -> pa.Table:
-    """The (node, value) in a batch of the `sparse` nodes, and of those below them in the head."""
+    """The (node, value) of the `sparse` nodes, and of those below them in the head."""
 
-    def laid_out(part: pa.RecordBatch) -> Generator[pa.RecordBatch, None, None]:
-        baskets = ValuedBaskets(part, trie)
-        staples, worths = baskets.staples()
-        for held in _among(sparse, baskets.by_tails()):
-            for node, basket, worth in chain([held], baskets.by_heads(held)):
-                cell = stems.first_cell.take(node) + staples.take(basket)
-                columns = [cell, worth, *(staple.take(basket) for staple in worths)]
-                yield pa.record_batch(columns, _OCCURRENCES)
+    def laid_out(share: list[ValuedBaskets]) -> Generator[pa.RecordBatch, None, None]:
+        for baskets in share:
+            staples, worths = baskets.staples()
+            for held in _among(sparse, baskets.by_tails()):
+                for node, basket, worth in chain([held], baskets.by_heads(held)):
+                    cell = stems.first_cell.take(node) + staples.take(basket)
+                    columns = [cell, worth, *(staple.take(basket) for staple in worths)]
+                    yield pa.record_batch(columns, _OCCURRENCES)
 
-    # Each part of the batch is a source of its own, so that several are laid out at once.
-    size = ceil(len(batch) / min(store.threads or os.cpu_count() or 1, MOST_THREADS))
+    # Each thread gets a source of its own, so that they can all lay out occurrences at once.
+    threads = min(store.threads or os.cpu_count() or 1, MOST_THREADS, len(batches))
     with ExitStack() as stack:
-        parts = (laid_out(batch[start : start + size]) for start in range(0, len(batch), size))
+        parts = (laid_out(batches[thread::threads]) for thread in range(threads))
         sources = [stack.enter_context(scanned(_OCCURRENCES, part)) for part in parts]
         return store.arrow(
             step(
@@ -110,15 +110,15 @@ def _sum_occurrences(
 
 
 def _sum_merged(
-    store: Store, trie: Trie, batch: pa.RecordBatch, dense: Flags
+    store: Store, trie: Trie, batches: list[ValuedBaskets], dense: Flags
 ) -> Iterator[pa.Table]:
-    """The (node, value) in a batch of the `dense` nodes, and of those below them in the head."""
+    """The (node, value) of the `dense` nodes, and of those below them in the head."""
 
     def laid_out() -> Generator[pa.RecordBatch, None, None]:
-        baskets = ValuedBaskets(batch, trie)
-        for held in _among(dense, baskets.by_tails()):
-            for columns in baskets.head_worths(held):
-                yield pa.record_batch(list(columns), _HEAD_WORTHS)
+        for baskets in batches:
+            for held in _among(dense, baskets.by_tails()):
+                for columns in baskets.head_worths(held):
+                    yield pa.record_batch(list(columns), _HEAD_WORTHS)
 
     if dense.any():
         with (

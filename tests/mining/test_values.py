@@ -13,9 +13,10 @@ from sqlfim.store.steps import compose
 WAYS = {
     "as it is": {},
     "in parts": {
-        "values.BASKETS_PER_BATCH": 50,
-        "occurrences.AT_ONCE": 40,
+        "values.BASKETS_PER_BATCH": 30,
+        "values.BATCHES_PER_QUERY": 3,
         "values.CELLS_IN_ARRAY": 1,
+        "occurrences.AT_ONCE": 40,
     },
     "merged": {"values.MERGED_OCCURRENCES": 2, "values.MERGED_BASKETS": 3},
     "merged in slices": {
