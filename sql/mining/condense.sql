@@ -1,19 +1,20 @@
--- Yields the rows of (root, codes, count, ...) with no proper superset at their root and level.
+-- Yields the rows of (root, codes, count, ...) that have no proper superset in their root with the
+-- same `must_match`. That is the count for closed itemsets, and a constant for maximal ones.
 -- The lists may be of any type, and the family need not hold its subsets.
 WITH keyed AS MATERIALIZED (
-    SELECT *, row_number() OVER () AS id, $level AS level,
+    SELECT *, row_number() OVER () AS id, $must_match AS must_match,
            list_aggregate(list_transform(codes, lambda code: hash(code, 1)), 'bit_xor') AS key
     FROM $itemsets
 ),
 -- Most itemsets are one item short of another. Keys propose that one, and the lists confirm it.
 shortened AS (
-    SELECT id AS superset, root, level, xor(key, hash(unnest(codes), 1)) AS key
+    SELECT id AS superset, root, must_match, xor(key, hash(unnest(codes), 1)) AS key
     FROM keyed
 ),
 proposed AS (
     SELECT id, any_value(superset) AS superset
     FROM shortened
-    JOIN keyed USING (root, level, key)
+    JOIN keyed USING (root, must_match, key)
     GROUP BY id
 ),
 covered AS (
@@ -26,9 +27,10 @@ covered AS (
 rest AS MATERIALIZED (
     FROM keyed ANTI JOIN covered USING (id)
 ),
--- Each of the rest meets only those that hold its rarest item, and a signature dismisses most.
+-- Each of the rest meets only those that hold its rarest item. A signature of 64 bits, one for each
+-- item's rank, dismisses most of those before their lists are compared.
 entries AS MATERIALIZED (
-    SELECT id, root, level, len(codes) AS size, unnest(codes) AS code
+    SELECT id, root, must_match, len(codes) AS size, unnest(codes) AS code
     FROM rest
 ),
 ranks AS (
@@ -37,21 +39,22 @@ ranks AS (
     GROUP BY code
 ),
 signed AS MATERIALIZED (
-    SELECT id, root, level, size, max(rank) AS rarest, list(rank) AS ranks,
+    SELECT id, root, must_match, size, max(rank) AS rarest, list(rank) AS ranks,
            bit_or(1::UBIGINT << (rank % 64)::UBIGINT) AS signature
     FROM entries
     JOIN ranks USING (code)
     GROUP BY ALL
 ),
 holders AS (
-    SELECT id, root, level, size, signature, unnest(ranks) AS rank
+    SELECT id, root, must_match, size, signature, unnest(ranks) AS rank
     FROM signed
 ),
 suspected AS MATERIALIZED (
     SELECT small.id, big.id AS superset
     FROM holders AS big
     JOIN signed AS small
-      ON small.root = big.root AND small.level = big.level AND small.rarest = big.rank
+      ON small.root = big.root AND small.must_match = big.must_match
+     AND small.rarest = big.rank
     WHERE small.signature & big.signature = small.signature AND small.size < big.size
 ),
 contained AS (
@@ -61,6 +64,6 @@ contained AS (
     JOIN signed AS big ON big.id = superset
     WHERE list_has_all(big.ranks, small.ranks)
 )
-SELECT * EXCLUDE (id, level, key)
+SELECT * EXCLUDE (id, must_match, key)
 FROM rest
 ANTI JOIN contained USING (id)

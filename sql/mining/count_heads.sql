@@ -16,4 +16,4 @@ SELECT prefix, (shift + bit)::INTEGER AS slot,
 FROM bytes
 JOIN bits ON (byte >> bit) & 1::UBIGINT = 1
 GROUP BY ALL
-HAVING count >= $floor
+HAVING count >= $cutoff

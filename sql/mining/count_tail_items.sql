@@ -2,4 +2,4 @@
 SELECT prefix, slot, count(*) AS count
 FROM (SELECT prefix, unnest(tail) AS slot FROM $rows)
 GROUP BY prefix, slot
-HAVING count >= $floor
+HAVING count >= $cutoff

@@ -1,9 +1,9 @@
--- Reads a row for each time that a basket holds a stem: an itemset without the three staples. The
--- row's cell is 8 * stem + the basket's staples, as bits. Yields the value of each node, which is a
--- stem and some staples, from the cells that have all of those.
+-- Reads a row for each time that a basket holds a stem, which is an itemset without the three
+-- staples. The row's combination is 8 * stem + the basket's staples, as bits. Yields the value of
+-- each node, which is a stem and some staples, from the combinations that have all of those.
 WITH sums AS (
-    -- The modulo changes no cell. It shows DuckDB their range, so that it can sum in an array.
-    SELECT cell % $cells AS cell, sum(worth) AS worth,
+    -- The modulo changes no number. It shows DuckDB their range, so that it can sum in an array.
+    SELECT combination % $combinations AS combination, sum(worth) AS worth,
            sum(staple_0) AS staple_0, sum(staple_1) AS staple_1, sum(staple_2) AS staple_2
     FROM ($occurrences)
     GROUP BY 1
@@ -13,6 +13,6 @@ SELECT node,
                  + if(staples & 2 > 0, staple_1, 0)
                  + if(staples & 4 > 0, staple_2, 0)) AS value
 FROM sums
-JOIN $nodes AS nodes ON stem = cell // 8
-WHERE cell & staples = staples
+JOIN $nodes AS nodes ON stem = combination // 8
+WHERE combination & staples = staples
 GROUP BY node

@@ -26,8 +26,11 @@ CANDIDATES_PER_QUERY = 1 << 16
 #: In SQL a chunk's bitmap is these columns, of 128 bits each.
 _WORDS = [f"word_{place}" for place in range(CHUNK_ROWS // 128)]
 _HUGEINT = pa.opaque(pa.binary(16), "hugeint", "DuckDB")
-_ITEMS = pa.schema(dict.fromkeys(_WORDS, _HUGEINT) | {"place": pa.int64()})
-_PREFIXES = pa.schema([*_ITEMS, ("prefix", pa.int64()), ("weight", pa.float64())])
+_BITMAP = dict.fromkeys(_WORDS, _HUGEINT)
+_ITEMS = pa.schema(_BITMAP | {"item_number": pa.int64()})
+_PREFIXES = pa.schema(
+    _BITMAP | {"first_item": pa.int64(), "prefix": pa.int64(), "weight": pa.float64()}
+)
 _HEADS = pa.schema({"prefix": pa.int32(), "head": pa.uint64(), "weight": pa.float64()})
 # Floats hold these sums exactly, and add twice as fast as integers, which check for overflow.
 _SHARED_BITS = Sql(" + ".join(f"bit_count(prefixes.{w} & items.{w})::FLOAT" for w in _WORDS))
@@ -95,22 +98,22 @@ class BitmapKernel(Kernel):
         return [self._wanted[part] for part in slices(candidates, self.candidates_per_slice)]
 
     @contextmanager
-    def count(self, places: Ints, floor: int) -> Iterator[tuple[Extensions, Rows]]:
+    def count(self, places: Ints, cutoff: int) -> Iterator[tuple[Extensions, Rows]]:
         rows, earlier = self.rows.below(self.level.take(places)), self.level.rank[places]
-        prefix = np.repeat(np.arange(len(places)), earlier)
+        child = np.repeat(np.arange(len(places)), earlier)
         sibling = spans(places - earlier, earlier)
         column = rows.chunks.columns(self.level.slot.take(sibling))
-        counts = np.zeros(len(prefix), np.int64)
-        for start in range(0, len(prefix), CANDIDATES_PER_QUERY):
+        counts = np.zeros(len(child), np.int64)
+        for start in range(0, len(child), CANDIDATES_PER_QUERY):
             part = slice(start, start + CANDIDATES_PER_QUERY)
-            counted = _count(rows, prefix[part], column[part], floor)
+            counted = _count(rows, child[part], column[part], cutoff)
             counts[part][counted["candidate"].to_numpy()] = counted["count"].to_numpy()
         reached = np.flatnonzero(counts)
-        yield self.level.extensions(prefix[reached], sibling[reached], counts[reached]), rows
+        yield self.level.extensions(child[reached], sibling[reached], counts[reached]), rows
 
 
-def _count(rows: BitmapRows, prefix: Ints, column: Ints, floor: int) -> pa.Table:
-    """The (candidate, count) of those that reach `floor`. Their prefixes are a rising range."""
+def _count(rows: BitmapRows, prefix: Ints, column: Ints, cutoff: int) -> pa.Table:
+    """The (candidate, count) of those that reach `cutoff`. Their prefixes are a rising range."""
     chunks, origin = rows.chunks, rows.origin[prefix]
     # The items' bitmaps that are needed are numbered chunk by chunk, without gaps, so that DuckDB
     # joins them by array. A candidate's item is at the same offset in each chunk of its origin.
@@ -122,27 +125,29 @@ def _count(rows: BitmapRows, prefix: Ints, column: Ints, floor: int) -> pa.Table
     numbers = np.arange(len(prefix), dtype=np.uint16)
     with (
         scanned(_PREFIXES, _prefix_bitmaps(rows, prefix[0], prefix[-1], first_items)) as prefixes,
-        scanned(_ITEMS, _item_bitmaps(chunks, chunks.places[needed[chunks.origin]])) as items,
+        scanned(_ITEMS, _item_bitmaps(chunks, chunks.addresses[needed[chunks.origin]])) as items,
         chunks.store.joining_in_order(),
     ):
         return chunks.store.arrow(
             step(
                 "mining/count_bitmaps",
                 prefixes=prefixes,
-                candidates=pa.table({"candidate": numbers, "prefix": prefix, "offset": offset}),
+                candidates=pa.table(
+                    {"candidate": numbers, "prefix": prefix, "item_offset": offset}
+                ),
                 items=items,
                 shared_bits=_SHARED_BITS,
-                floor=floor,
+                cutoff=cutoff,
             )
         )
 
 
-def _item_bitmaps(chunks: Chunks, places: Ints) -> _Batches:
-    """The bitmaps at some places, numbered in turn. The empty ones are left out."""
-    filled = np.flatnonzero(places != EMPTY)
+def _item_bitmaps(chunks: Chunks, addresses: Ints) -> _Batches:
+    """The bitmaps at some addresses, numbered in turn. The empty ones are left out."""
+    filled = np.flatnonzero(addresses != EMPTY)
     for start in range(0, len(filled), BITMAPS_PER_BATCH):
         some = filled[start : start + BITMAPS_PER_BATCH]
-        yield pa.record_batch([*_as_columns(chunks.bitmaps_at(places.take(some))), some], _ITEMS)
+        yield pa.record_batch([*_as_columns(chunks.bitmaps_at(addresses.take(some))), some], _ITEMS)
 
 
 def _prefix_bitmaps(rows: BitmapRows, first: int, last: int, first_items: Ints) -> _Batches:

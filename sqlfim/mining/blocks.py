@@ -27,7 +27,7 @@ LONG_ROW = 1000
 
 class _Spooled(NamedTuple):
     start: int
-    size: int
+    nbytes: int
     height: int
 
 
@@ -74,14 +74,15 @@ class Blocks:
         entries, pairs, in_long_rows = 1, 0, np.zeros(len(self._level) + 1, np.int64)
         for block in self._spooled:
             if block.height < LONG_ROW:
-                entries += block.size
-                pairs += block.size * block.height // 2
+                own_entries = block.nbytes // self._kind.itemsize
+                entries += own_entries
+                pairs += own_entries * block.height // 2
             else:
                 np.add.at(in_long_rows, self._read(block), np.arange(block.height)[:, None])
         return self._level.count * (pairs // entries + 1) + in_long_rows[1:]
 
     def _read(self, block: _Spooled) -> Ints:
-        entries = np.frombuffer(self._spool.read(block.start, block.size), self._kind)
+        entries = np.frombuffer(self._spool.read(block.start, block.nbytes), self._kind)
         return entries.reshape(block.height, -1)
 
     def _key(self, prefix: Ints, slot: Ints) -> Ints:
@@ -102,12 +103,8 @@ class Blocks:
             height = int(sizes[waiting[0]])
             columns = max(min(ENTRIES_PER_BLOCK // height, 2 * PAIRS_PER_BLOCK // height**2), 1)
             taken, waiting = waiting[:columns], waiting[columns:]
-            size, head = sizes.take(taken), heads.take(taken)
-            # Each column is first cut from the tails so that it ends where its own tail does. Then
-            # all is cleared but that tail, and the head's numbers fill the room above it.
-            place = np.arange(height, dtype=sizes.dtype)[:, None]
-            block = tails.take((tail_ends.take(taken) - size).astype(np.intp) + place, mode="clip")
-            block *= (place >= np.bitwise_count(head)) & (place < size)
+            head = heads.take(taken)
+            block = _tails_in_place(tails, tail_ends.take(taken), head, sizes.take(taken))
             self._add_heads(block, prefix.take(taken), head)
             blocks.append(block)
         return blocks
@@ -138,6 +135,25 @@ class Blocks:
             has_a_bit_left = place < sizes
             block[place] += numbers * has_a_bit_left
             heads &= less_one
+
+
+def _tails_in_place(tails: Ints, tail_ends: Ints, heads: Words, sizes: Ints) -> Ints:
+    """A block with each row's tail where it belongs, and zeros elsewhere. The first is the longest.
+
+    `tails` are end to end. Each column is cut from them so that its own tail ends at its size, and
+    then the neighbours' entries are cleared. For a row with two head bits and the tail (7, 9):
+
+        cut   cleared
+         5       0     <- room for the head's numbers
+         8       0
+         7       7
+         9       9
+         6       0     <- past its size
+    """
+    place = np.arange(sizes[0], dtype=sizes.dtype)[:, None]
+    cut = tails.take((tail_ends - sizes).astype(np.intp) + place, mode="clip")
+    cut *= (place >= np.bitwise_count(heads)) & (place < sizes)
+    return cut
 
 
 def entries_above(block: Ints, chosen: Flags, at_least: int) -> Iterator[tuple[Ints, Ints]]:

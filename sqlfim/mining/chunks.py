@@ -12,7 +12,7 @@ from sqlfim.store.steps import Sql, compose, step
 from sqlfim.store.store import Store
 
 BITS_PER_BATCH = 1 << 24
-#: The place of the one bitmap that stands for all the empty ones.
+#: The address of the one bitmap that stands for all the empty ones.
 EMPTY = 0
 
 
@@ -39,8 +39,8 @@ class Chunks:
         empty = np.zeros((1, CHUNK_ROWS // 64), np.uint64)
         self._bitmaps = np.concatenate([empty, *chain.from_iterable(p.bitmaps for p in parts)])
         filled = np.concatenate([part.filled for part in parts])
-        #: By chunk and column: the place of its bitmap. The slots are the columns, in their order.
-        self.places = np.where(filled, filled.cumsum().reshape(filled.shape), EMPTY)
+        #: By chunk and column: its bitmap's address. The slots are the columns, in their order.
+        self.addresses = np.where(filled, filled.cumsum().reshape(filled.shape), EMPTY)
 
     def columns(self, slots: Ints) -> Ints:
         return self.slots.searchsorted(slots)
@@ -49,9 +49,9 @@ class Chunks:
         """The `nth` chunk of each origin."""
         return self._by_origin.take(self._firsts.take(origin) + nth)
 
-    def bitmaps_at(self, places: Ints) -> Words:
-        return self._bitmaps.take(places, axis=0)
+    def bitmaps_at(self, addresses: Ints) -> Words:
+        return self._bitmaps.take(addresses, axis=0)
 
     def bitmaps(self, chunk: Ints, column: Ints) -> Words:
         """A line of words for each chunk and column, which are broadcast against each other."""
-        return self.bitmaps_at(self.places.take(chunk * len(self.slots) + column))
+        return self.bitmaps_at(self.addresses.take(chunk * len(self.slots) + column))

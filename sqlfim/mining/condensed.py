@@ -9,5 +9,5 @@ from sqlfim.store.store import Store
 
 def condense(store: Store, itemsets: pa.Table | Sql, only: Only) -> pa.Table:
     """Those of (root, codes, count) with no superset there: of the same count, if `only` closed."""
-    level = Sql("count" if only == Only.closed else "0")
-    return store.arrow(step("mining/condense", itemsets=itemsets, level=level))
+    must_match = Sql("count" if only == Only.closed else "0")
+    return store.arrow(step("mining/condense", itemsets=itemsets, must_match=must_match))

@@ -23,7 +23,7 @@ class Frequent(Search):
         self.itemsets = np.zeros(len(min_counts))
 
     @property
-    def floor(self) -> int:
+    def cutoff(self) -> int:
         return int(self.min_counts.min(initial=NEVER))
 
     def worth_extending(self, level: Level) -> Flags:
@@ -110,7 +110,7 @@ class ShallowFirst(Frequent):
         """The least such size under the greatest, if the level's items were independent."""
         for items in range(2, min(len(level), self.max_size - level.size) + 1):
             # Any so many of these are frequent together.
-            common = np.count_nonzero(baskets * (level.count / baskets) ** items >= self.floor)
+            common = np.count_nonzero(baskets * (level.count / baskets) ** items >= self.cutoff)
             if common < items:
                 break
             if comb(int(common), items) > self.scope.max_itemsets:

@@ -45,25 +45,26 @@ class HeadKernel(Kernel):
         return [places[part] for part in slices(own_rows[places], self.rows_per_slice)]
 
     @contextmanager
-    def count(self, places: Ints, floor: int) -> Iterator[tuple[Extensions, Rows]]:
+    def count(self, places: Ints, cutoff: int) -> Iterator[tuple[Extensions, Rows]]:
         level, earlier = self.level, self._earlier[places]
+        parent = level.prefix[places].astype(np.int32)
         children = {
-            "prefix": level.prefix[places].astype(np.int32),
+            "parent": parent,
             "child": np.arange(len(places), dtype=np.int32),
             "bit": bits(level.slot[places]),
             "earlier": earlier,
         }
         projected = step("mining/project_heads", heads=self.rows.table, children=pa.table(children))
         with self.store.scratch(projected) as table:
-            counted = count_heads(self.store, table, int(np.bitwise_or.reduce(earlier)), floor)
+            counted = count_heads(self.store, table, int(np.bitwise_or.reduce(earlier)), cutoff)
             child, slot, count, rows = (column.to_numpy() for column in counted.columns)
-            sibling = self._by_slot.find(pair_keys(level.prefix[places].take(child), slot))
+            sibling = self._by_slot.find(pair_keys(parent.take(child), slot))
             holders = np.zeros(len(places), np.int64)
             np.maximum.at(holders, child, rows)
             extensions = level.extensions(child, sibling, count)
             yield extensions, HeadRows(level.count[places], table, holders)
 
-    def count_with_all_earlier(self, floor: int) -> Ints:
+    def count_with_all_earlier(self, cutoff: int) -> Ints:
         level, places = self.level, np.flatnonzero(self._earlier)
         masks = {
             "prefix": level.prefix[places].astype(np.int32),
@@ -71,15 +72,15 @@ class HeadKernel(Kernel):
             "mask": self._earlier[places] | bits(level.slot[places]),
         }
         counted = self.store.arrow(
-            step("mining/count_masks", heads=self.rows.table, masks=pa.table(masks), floor=floor)
+            step("mining/count_masks", heads=self.rows.table, masks=pa.table(masks), cutoff=cutoff)
         )
         return sum_by(counted["count"].to_numpy(), counted["place"].to_numpy(), len(level))
 
 
-def count_heads(store: Store, heads: Sql, used: int, floor: int) -> pa.Table:
+def count_heads(store: Store, heads: Sql, used: int, cutoff: int) -> pa.Table:
     """(prefix, slot, count, rows) for weighted heads, which have only the `used` bits."""
     shifts = [shift for shift in range(0, HEAD_BITS, 8) if (used >> shift) & 0xFF]
-    return store.arrow(step("mining/count_heads", heads=heads, shifts=shifts, floor=floor))
+    return store.arrow(step("mining/count_heads", heads=heads, shifts=shifts, cutoff=cutoff))
 
 
 def rows_by_prefix(store: Store, rows: Sql, prefixes: int) -> Ints:

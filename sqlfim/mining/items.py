@@ -28,17 +28,17 @@ def holding(store: Store, rows: PlainRows, codes: tuple[int, ...]) -> Iterator[P
         yield PlainRows(rows_by_prefix(store, table, len(rows.baskets)), table)
 
 
-def count_items(store: Store, rows: PlainRows, floor: int) -> Extensions:
-    """The items that reach `floor` in each root. At first, an item's slot is its code."""
+def count_items(store: Store, rows: PlainRows, cutoff: int) -> Extensions:
+    """The items that reach `cutoff` in each root. At first, an item's slot is its code."""
     merged = step("mining/merge_whole_heads", rows=rows.relation)
-    in_heads = count_heads(store, merged, used=2**HEAD_BITS - 1, floor=floor)
-    in_tails = store.arrow(step("mining/count_tail_items", rows=rows.relation, floor=floor))
+    in_heads = count_heads(store, merged, used=2**HEAD_BITS - 1, cutoff=cutoff)
+    in_tails = store.arrow(step("mining/count_tail_items", rows=rows.relation, cutoff=cutoff))
     counted = pa.concat_tables([in_heads.select(in_tails.column_names), in_tails])
     root, code, count = (column.to_numpy() for column in counted.columns)
     return Extensions(root, slot=code, item=code, count=count)
 
 
-def known_items(counts: Ints, floor: int) -> Extensions:
+def known_items(counts: Ints, cutoff: int) -> Extensions:
     """The same for a single root, whose items have these `counts`."""
-    code = np.flatnonzero(counts >= floor)
+    code = np.flatnonzero(counts >= cutoff)
     return Extensions(np.zeros_like(code), slot=code, item=code, count=counts[code])

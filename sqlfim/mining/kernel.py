@@ -36,15 +36,17 @@ class Kernel(ABC):
         """The places in the level that it is to extend, in slices that each fit in memory."""
 
     @abstractmethod
-    def count(self, places: Ints, floor: int) -> AbstractContextManager[tuple[Extensions, Rows]]:
+    def count(self, places: Ints, cutoff: int) -> AbstractContextManager[tuple[Extensions, Rows]]:
         """Take the itemsets at some places as prefixes, and give their extensions and their rows.
 
-        Extensions with a count under `floor` are left out. The rows last for the block.
+        Those itemsets are the children of the level's own prefixes, and are numbered from 0 in the
+        order of `places`. That number is the `prefix` of the extensions and of the new rows.
+        Extensions with a count under `cutoff` are left out. The rows last for the block.
         """
 
-    def count_with_all_earlier(self, floor: int) -> Ints:
+    def count_with_all_earlier(self, cutoff: int) -> Ints:
         """For each itemset, its count together with all of its earlier siblings at once.
 
-        It is 0 where that is under `floor`, and in a kernel that has no cheap way to tell.
+        It is 0 where that is under `cutoff`, and in a kernel that has no cheap way to tell.
         """
         return np.zeros(len(self.level), np.int64)

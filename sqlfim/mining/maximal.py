@@ -30,7 +30,7 @@ class Maximal(Frequent):
     def look_ahead(self, kernel: Kernel) -> None:
         if self.apart:  # siblings may then be frequent together, and still no itemset
             return
-        level, counts = kernel.level, kernel.count_with_all_earlier(self.floor)
+        level, counts = kernel.level, kernel.count_with_all_earlier(self.cutoff)
         together = counts >= self.min_counts.take(level.root)
         # The count is 0 for a prefix's first sibling, so no run goes on into the next prefix.
         next_too = np.append(together[1:], False)

@@ -21,15 +21,15 @@ from sqlfim.store.flow import mapped, scanned
 from sqlfim.store.steps import Sql, compose, number, step
 from sqlfim.store.store import Store
 
-#: The sieve has enough buckets for the average one to get at most this share of the floor.
+#: The sieve has enough buckets for the average one to get at most this share of the cutoff.
 SIEVE_LOAD = 1 / 2
 #: It pays if so many cells would share each bucket, and the average cell has fewer pairs than this.
 SIEVE_CELLS_PER_BUCKET, SIEVE_PAIRS_PER_CELL = 4, 10
 #: A slice ends with a whole itemset, so it may pass its budget. This much still fits in an array.
 SLICE_OVERRUN = 1.1
 
-#: DuckDB counts in an array when the keys have a known range. This range makes it hash instead.
-_HASHED = 2**62
+#: The cell itself, with so wide a range that DuckDB counts it in a hash table.
+_HASHED_CELL = Sql(f"cell % {2**62}")
 _NO_SLOT = -1
 _HEADS = pa.schema({"prefix": pa.int32(), "head": pa.uint64()})
 _HEADS_AND_TAILS = _HEADS.append(pa.field("tail", pa.list_(pa.int32())))
@@ -53,32 +53,35 @@ class PairKernel(Kernel):
         return [self._wanted[part] for part in slices(held, self.cells_per_slice)]
 
     @contextmanager
-    def count(self, places: Ints, floor: int) -> Iterator[tuple[Extensions, Rows]]:
+    def count(self, places: Ints, cutoff: int) -> Iterator[tuple[Extensions, Rows]]:
         cells, pairs = Cells(self.level, places), int(self._pairs[places].sum())
-        heavy = self._sieve(cells, pairs, floor)
-        in_array = heavy is None and cells.total < min(pairs, SLICE_OVERRUN * self.cells_per_slice)
-        cell, count = self._count(cells, cells.total if in_array else _HASHED, floor, heavy)
-        prefix, sibling_number = cells.candidates(cell)
-        extensions = self.level.extensions(prefix, sibling_number - 1, count)
+        heavy = self._sieve(cells, pairs, cutoff)
+        most_in_array = min(pairs, SLICE_OVERRUN * self.cells_per_slice)
+        in_array = cells.kind == np.uint16 or (heavy is None and cells.total < most_in_array)
+        key = _cell_in_array(cells) if in_array else _HASHED_CELL
+        cell, count = self._count(cells, key, cutoff, heavy)
+        child, sibling_number = cells.candidates(cell)
+        extensions = self.level.extensions(child, sibling_number - 1, count)
         yield extensions, BlockRows(self.level.count[places], self, places)
 
-    def _sieve(self, cells: Cells, pairs: int, floor: int) -> Flags | None:
-        """Where nearly all cells are rare: which buckets of them reach the floor together.
+    def _sieve(self, cells: Cells, pairs: int, cutoff: int) -> Flags | None:
+        """Where nearly all cells are rare: which buckets of them reach the cutoff together.
 
         A cell's bucket is its low bits. Only the cells of a heavy bucket need counts of their own.
         """
-        buckets = 2 ** int(pairs / (SIEVE_LOAD * floor)).bit_length()
+        buckets = 2 ** int(pairs / (SIEVE_LOAD * cutoff)).bit_length()
         few_buckets = buckets < min(cells.total // SIEVE_CELLS_PER_BUCKET, self.cells_per_slice)
         if not few_buckets or pairs >= SIEVE_PAIRS_PER_CELL * cells.total:
             return None
         heavy = np.zeros(buckets, bool)
-        heavy[self._count(cells, buckets, floor)[0]] = True
+        bucket = compose("cell % $buckets", buckets=number(buckets))
+        heavy[self._count(cells, bucket, cutoff)[0]] = True
         return heavy
 
     def _count(
-        self, cells: Cells, modulus: int, floor: int, heavy: Flags | None = None
+        self, cells: Cells, key: Sql, cutoff: int, heavy: Flags | None = None
     ) -> tuple[Ints, Ints]:
-        """Count the cells by their remainders: all of them, or those of the `heavy` buckets."""
+        """The (key, count) of all the cells, or of those of the `heavy` buckets."""
 
         def batches() -> Generator[pa.RecordBatch, None, None]:
             for block in self.blocks:
@@ -88,14 +91,18 @@ class PairKernel(Kernel):
                         found = found.compress(heavy.take(found & (len(heavy) - 1)))
                     yield pa.record_batch([found], ["cell"])
 
-        # DuckDB counts in an array only where it knows the range: from a modulo, or a short type.
-        short = cells.kind == np.uint16 and modulus >= cells.total
-        key = Sql("cell") if short else compose("cell % $modulus", modulus=number(modulus))
         with scanned(pa.schema({"cell": pa.from_numpy_dtype(cells.kind)}), batches()) as pairs:
             counted = self.store.arrow(
-                step("mining/count_pairs", pairs=pairs, key=key, floor=floor)
+                step("mining/count_pairs", pairs=pairs, key=key, cutoff=cutoff)
             )
-        return counted["cell"].to_numpy(), counted["count"].to_numpy()
+        return counted["key"].to_numpy(), counted["count"].to_numpy()
+
+
+def _cell_in_array(cells: Cells) -> Sql:
+    """The cell itself, in a form that shows DuckDB its range: by a short type, or by a modulo."""
+    if cells.kind == np.uint16:
+        return Sql("cell")
+    return compose("cell % $total", total=number(cells.total))
 
 
 @dataclass(frozen=True)

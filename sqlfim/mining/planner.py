@@ -64,26 +64,36 @@ class Planner:
                 yield HeadKernel(self.store, rows, level, self.rows_per_slice)
 
     def _for_plain_rows(self, rows: PlainRows, level: Level) -> Iterator[Kernel]:
-        """Dense heads are merged. Of the rest, dense slots take bitmaps, and sparse ones pairs."""
+        """Search the heads on their own where that pays, and then whatever remains."""
+        if not self._heads_go_first(rows, level):
+            yield from self._for_remainder(rows, level, first_slot=0)
+            return
+        heads = level.where(level.slot < HEAD_BITS)
+        yield from self._for_heads(merged_heads(rows.relation, heads), rows.baskets, heads)
+        yield from self._for_remainder(rows, level, first_slot=HEAD_BITS)
+
+    def _heads_go_first(self, rows: PlainRows, level: Level) -> bool:
         in_head = level.slot < HEAD_BITS
         baskets = rows.baskets[np.unique(level.prefix)].sum()
-        dense_heads = level.count[in_head].sum() > SPARSE_HEAD_BITS * baskets
-        # Top-k takes the heads first in any case, since they raise its threshold.
-        heads_first = dense_heads or in_head.all() or self.search.scope.top_k
-        if heads_first:
-            heads = level.where(in_head)
-            yield from self._for_heads(merged_heads(rows.relation, heads), rows.baskets, heads)
+        dense = level.count[in_head].sum() > SPARSE_HEAD_BITS * baskets
+        # The heads have the highest counts, so they soonest raise the threshold of top-k.
+        return bool(dense or in_head.all() or self.search.scope.top_k)
 
-        # In the order of slots, whatever has an item of the tail lies below an itemset of the tail.
-        level = level.where(self.search.worth_extending(level)).by_slot()
-        left = level.slot >= (HEAD_BITS if heads_first else 0)
-        if level.count[left].sum() >= BITMAP_ENTRIES:
-            dense = self._dense_slots(rows, level, left)
+    def _for_remainder(self, rows: PlainRows, level: Level, first_slot: int) -> Iterator[Kernel]:
+        """Extend the itemsets from a slot on: the dense ones by bitmaps, and the others by pairs.
+
+        Siblings go in the order of their slots here. An itemset in a head slot then has only head
+        slots before it, so if the heads went first, all that lies below it is done.
+        """
+        by_slot = level.where(self.search.worth_extending(level)).by_slot()
+        to_extend = by_slot.slot >= first_slot
+        if by_slot.count[to_extend].sum() >= BITMAP_ENTRIES:
+            dense = self._dense_slots(rows, by_slot, to_extend)
             if dense.any():
-                yield self._bitmaps_with_tails(rows, level, dense)
-                left &= ~dense & self.search.worth_extending(level)
-        if left.any():
-            yield PairKernel(self.store, rows, level, left, self.cells_per_slice)
+                yield self._bitmaps_with_tails(rows, by_slot, dense)
+                to_extend &= ~dense & self.search.worth_extending(by_slot)
+        if to_extend.any():
+            yield PairKernel(self.store, rows, by_slot, to_extend, self.cells_per_slice)
 
     def _for_heads(self, merged: Sql, baskets: Ints, level: Level) -> Iterator[Kernel]:
         """Heads that are still many after merging take bitmaps."""
@@ -160,7 +170,7 @@ class Planner:
         for added in range(1, min(LEVELS_FORESEEN, self.search.max_size - level.size) + 1):
             # If sets of so many extensions are frequent, all sets of one more are candidates.
             combinations *= (width - added) / (added + 1)
-            candidates += np.where(baskets * share**added >= self.search.floor, combinations, 0)
+            candidates += np.where(baskets * share**added >= self.search.cutoff, combinations, 0)
         return candidates.take(level.prefix)
 
     def _in_parts(self, rows: Rows, level: Level) -> Iterator[Level]:

@@ -51,7 +51,7 @@ class Search(ABC):
         self._apart_from_included = self.apart.partners(scope.included)
 
     @property
-    def floor(self) -> int:
+    def cutoff(self) -> int:
         """No lower count is of any use."""
         return 1
 

@@ -29,11 +29,11 @@ MERGED_OCCURRENCES, MERGED_BASKETS = 1000, 200
 #: The most merged rows that are joined to children in one query.
 ROWS_PER_SLICE = 4_000_000
 
-#: With more cells than this, an array of them all would take too much memory, and DuckDB hashes.
-CELLS_IN_ARRAY, _HASHED = 1 << 20, 2**31 - 1
+#: An array for more combinations would take too much memory. So wide a range has DuckDB hash them.
+COMBINATIONS_IN_ARRAY, _HASHED = 1 << 20, 2**31 - 1
 
 _OCCURRENCES = pa.schema(
-    {"cell": pa.int32(), "worth": pa.float64()}
+    {"combination": pa.int32(), "worth": pa.float64()}
     | {f"staple_{code}": pa.float64() for code in range(STAPLES)}
 )
 _HEAD_WORTHS = pa.schema(
@@ -66,7 +66,7 @@ def values(store: Store, baskets: Sql, itemsets: pa.Table) -> Floats:
 class _Stems:
     """A node's stem is its itemset without the staples. Only the stems' occurrences are laid out.
 
-    Each stem has a cell for each set of staples that a basket may have with it.
+    SQL sums them by combination: a number for the stem and the staples that the basket has with it.
     """
 
     def __init__(self, trie: Trie) -> None:
@@ -75,8 +75,8 @@ class _Stems:
             staples[climbing] |= 1 << trie.item[stem[climbing]]
             stem[climbing] = trie.parent[stem[climbing]]
         numbers = (np.cumsum(staples == 0) - 1).astype(np.int32)[stem]
-        self.first_cell = numbers << STAPLES
-        self.cells = int(numbers.max() + 1) << STAPLES
+        self.first_combination = numbers << STAPLES
+        self.combinations = int(numbers.max() + 1) << STAPLES
         self.nodes = pa.table({"node": np.arange(len(trie)), "stem": numbers, "staples": staples})
 
 
@@ -90,12 +90,13 @@ def _sum_occurrences(
             staples, worths = baskets.staples()
             for held in _among(sparse, baskets.by_tails()):
                 for node, basket, worth in chain([held], baskets.by_heads(held)):
-                    cell = stems.first_cell.take(node) + staples.take(basket)
-                    columns = [cell, worth, *(staple.take(basket) for staple in worths)]
+                    combination = stems.first_combination.take(node) + staples.take(basket)
+                    columns = [combination, worth, *(staple.take(basket) for staple in worths)]
                     yield pa.record_batch(columns, _OCCURRENCES)
 
     # Each thread gets a source of its own, so that they can all lay out occurrences at once.
     threads = min(store.threads or os.cpu_count() or 1, MOST_THREADS, len(batches))
+    in_array = stems.combinations <= COMBINATIONS_IN_ARRAY
     with ExitStack() as stack:
         parts = (laid_out(batches[thread::threads]) for thread in range(threads))
         sources = [stack.enter_context(scanned(_OCCURRENCES, part)) for part in parts]
@@ -103,7 +104,7 @@ def _sum_occurrences(
             step(
                 "mining/sum_occurrences",
                 occurrences=joined(" UNION ALL ", (compose("FROM $s", s=s) for s in sources)),
-                cells=number(stems.cells if stems.cells <= CELLS_IN_ARRAY else _HASHED),
+                combinations=number(stems.combinations if in_array else _HASHED),
                 nodes=stems.nodes,
             )
         )

@@ -28,9 +28,9 @@ def explore(
     included = search.scope.included
     with holding(store, PlainRows(totals, step("mining/roots", baskets=baskets)), included) as rows:
         if item_counts is None or included:
-            items = count_items(store, rows, search.floor)
+            items = count_items(store, rows, search.cutoff)
         else:
-            items = known_items(item_counts, search.floor)
+            items = known_items(item_counts, search.cutoff)
         extend(search, Planner(store, search), rows, search.first_level(rows.baskets, items))
 
 
@@ -45,5 +45,5 @@ def extend(search: Search, planner: Planner, rows: Rows, level: Level) -> None:
                 if not len(places):
                     continue
                 prefixes = kernel.level.take(places)
-                with kernel.count(places, search.floor) as (extensions, their_rows):
+                with kernel.count(places, search.cutoff) as (extensions, their_rows):
                     extend(search, planner, their_rows, search.next_level(prefixes, extensions))

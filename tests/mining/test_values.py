@@ -15,7 +15,7 @@ WAYS = {
     "in parts": {
         "values.BASKETS_PER_BATCH": 30,
         "values.BATCHES_PER_QUERY": 3,
-        "values.CELLS_IN_ARRAY": 1,
+        "values.COMBINATIONS_IN_ARRAY": 1,
         "occurrences.AT_ONCE": 40,
     },
     "merged": {"values.MERGED_OCCURRENCES": 2, "values.MERGED_BASKETS": 3},
