@@ -20,7 +20,8 @@ CREATE TABLE sqlfim_store.known_files (
     -- A stream takes a file a batch at a time: see sqlfim/streaming/bookmarks.py.
     finished       BOOLEAN,
     baskets        BIGINT,
-    baskets_digest UBIGINT
+    baskets_digest UBIGINT,
+    last_basket    VARCHAR   -- the id of the last one taken, or else its time
 );
 
 -- A bookmark of format 1 knows a file by its baskets alone. The files that a dataset of format 1

@@ -28,8 +28,11 @@ class Bookmark:
 
     baskets: int = 0
     digest: int = 0
+    last_basket: str | None = None
 
     def after(self, chunk: pa.Table) -> Self:
+        if not len(chunk):
+            return self
         lengths, items = entries(chunk["items"])
         items = items.dictionary_encode()
         spellings = items.dictionary.to_pylist()
@@ -38,7 +41,7 @@ class Bookmark:
         which = items.indices.cast(pa.int64()).fill_null(blank).to_numpy()
         places = np.repeat(self.baskets + np.arange(len(chunk)), lengths)
         digest = (self.digest + _summed(checksums[which], places)) % 2**64
-        return type(self)(self.baskets + len(chunk), digest)
+        return type(self)(self.baskets + len(chunk), digest, _name_of(chunk[len(chunk) - 1 :]))
 
     def part_taken(self, basket: Sequence[object], digest: int) -> list[str | None] | None:
         """The beginning of the next `basket` that would give this `digest`, if any does."""
@@ -58,11 +61,25 @@ def reached(
         while waiting and (last := waiting[-1].baskets - 1 - read.baskets) < len(chunk):
             row, read, chunk = waiting.pop(), read.after(chunk[:last]), chunk[last:]
             part = read.part_taken(chunk["items"][0].as_py(), row.baskets_digest)
-            if part is not None:
+            if part is not None and _is_the_last(chunk[:1], part, row):
                 yield row, part
         if not waiting:
             return
         read = read.after(chunk)
+
+
+def _is_the_last(basket: pa.Table, part: list[str | None], row: Known) -> bool:
+    """Whether a basket whose items fit a bookmark is really the last that was taken."""
+    if not row.digest:  # format 1 recorded no more than the items
+        return True
+    is_whole = part == [*map(label, basket["items"][0].as_py())]
+    return _name_of(basket) == row.last_basket and (is_whole or "id" in basket.column_names)
+
+
+def _name_of(basket: pa.Table) -> str | None:
+    """What tells a basket from others with the same items, if anything does."""
+    columns = (name for name in ("id", "time") if name in basket.column_names)
+    return next((str(basket[name][0]) for name in columns), None)
 
 
 def _beginnings(labels: list[str | None]) -> Iterator[list[str | None]]:

@@ -1,5 +1,6 @@
 """Takes from each of a source's files what the stream does not have of it yet."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -72,7 +73,7 @@ def _find_bookmarks(plan: Plan, known: list[Known], read: Read) -> None:
                 tried = [row for row in free if row.path == str(each.file.path)]
             else:  # one of format 1 has no other way to follow a file that was renamed
                 tried = [row for row in free if not row.digest and _may_have_moved(row, plan)]
-            if tried and (fitting := [*reached(read(each.file), tried)]):
+            if tried and (fitting := [*reached(map(with_ids, read(each.file)), tried)]):
                 row, last_basket = fitting[-1]
                 each.known = replace(row, bytes=0, finished=False)
                 plan.last_baskets[each.file] = last_basket
@@ -106,66 +107,76 @@ class FileFeed:
 
     def pass_over(self, arrivals: Arrivals, last_basket: list[str | None] | None) -> int:
         """Read past the baskets that the stream has, and note those that have changed since."""
-        taken, earlier = self._row.baskets, self._sighting.earlier
-        before = reading_alike(self._ledger.store, [earlier], self._reading) if earlier else None
-        prints = all_fingerprints(map(with_ids, before or ()))
-        if self._sighting.known and self._sighting.known.finished:
-            taken = max(taken, len(prints))  # a copy that was passed over was never counted
-        places, changed, chunk = [], [], pa.table({})
-        while left := taken - self._bookmark.baskets:
-            if not len(chunk := arrivals.take(min(left, PASSED_AT_ONCE), 1, partial=False)):
-                break
-            if before:
-                first = self._bookmark.baskets
-                differs = np.ones(len(chunk), bool)
-                known = prints[first : first + len(chunk)]
-                differs[: len(known)] = fingerprints(chunk)[: len(known)] != known
-                places.append(first + np.flatnonzero(differs))
-                changed.append(chunk.filter(differs))
-            self._bookmark = self._bookmark.after(chunk)
-
-        if before:
-            # Half of an id can have made a basket that is no more. Its place waits for the next.
-            places.append(np.arange(self._bookmark.baskets, min(taken, len(prints))))
-            if len(at := np.concatenate(places)):
-                old = one_chunk(_at(map(with_ids, before), at))
-                self._changes = amending.changes_of(at, old, one_chunk(changed))
-        elif last_basket is not None and self._bookmark.digest != self._row.baskets_digest:
-            new = chunk[len(chunk) - 1 :]
+        if earlier := self._sighting.earlier:
+            self._compare(arrivals, reading_alike(self._ledger.store, [earlier], self._reading))
+            return self._bookmark.baskets
+        last_chunk = deque(self._passed(arrivals, self._row.baskets), maxlen=1)
+        if last_basket is not None and self._bookmark.digest != self._row.baskets_digest:
+            new = last_chunk[0][len(last_chunk[0]) - 1 :]
             old = new.set_column(0, "items", pa.array([last_basket], pa.list_(pa.string())))
-            self._changes = amending.changes_of(np.array([taken - 1]), old, new)
-        self._bookmark = replace(self._bookmark, baskets=taken)
-        return taken
+            self._changes = amending.changes_of(np.array([self._row.baskets - 1]), old, new)
+        return self._bookmark.baskets
 
     def commit(self, engine: Engine, chunk: pa.Table, batch_size: int) -> Iterator[Commit]:
         """Add the next chunk. An empty one is the end of the file."""
-        self._refuse_a_rival()
-        first = self._bookmark.baskets
-        self._bookmark = self._bookmark.after(chunk) if len(chunk) else self._bookmark
-        row = replace(
-            self._row,
-            finished=not len(chunk),
-            baskets=self._bookmark.baskets,
-            baskets_digest=self._bookmark.digest,
-        )
-        (self._row,) = self._ledger.add([row])
-        self._expected.append(self._row)
-        file_id = self._row.file_id
-        assert file_id
+        places = self._bookmark.baskets + np.arange(len(chunk))
+        file_id = self._record(chunk)
         changes, self._changes = self._changes, None
         if changes:
             yield from amending.amend(engine, file_id, changes, by_id=self._joins_by_id)
         if not len(chunk):
             return
         chunk = chunk.append_column("file_id", [np.full(len(chunk), file_id)])
-        chunk = chunk.append_column("file_basket", [first + np.arange(len(chunk))])
-        if self._joins_by_id and (
-            rest := amending.continuing(engine, self._sighting.file.title, chunk)
-        ):
+        chunk = chunk.append_column("file_basket", [places])
+        title = self._sighting.file.title
+        if self._joins_by_id and (rest := amending.continuing(engine, title, chunk)):
             yield from amending.amend(engine, file_id, rest, by_id=True)
-            chunk = chunk.filter(chunk["file_basket"].to_numpy() != rest["file_basket"][0].as_py())
+            chunk = chunk.filter(places != rest["file_basket"][0].as_py())
         if len(chunk):
             yield engine.push(chunk, batch_size)
+
+    def _compare(self, arrivals: Arrivals, earlier: Reading) -> None:
+        """Pass over a grown file's old baskets, comparing each with what it was `earlier`."""
+        prints, taken = all_fingerprints(map(with_ids, earlier)), self._row.baskets
+        if self._sighting.known and self._sighting.known.finished:
+            taken = max(taken, len(prints))  # a copy that was passed over was never counted
+        places, changed = [], []
+        for chunk in self._passed(arrivals, taken):
+            first = self._bookmark.baskets - len(chunk)
+            before, differs = prints[first : first + len(chunk)], np.ones(len(chunk), bool)
+            differs[: len(before)] = fingerprints(chunk)[: len(before)] != before
+            places.append(first + np.flatnonzero(differs))
+            changed.append(chunk.filter(differs))
+        # Half of an id can have made a basket that is no more. Its place waits for the next.
+        places.append(np.arange(self._bookmark.baskets, min(taken, len(prints))))
+        self._bookmark = replace(self._bookmark, baskets=taken)
+        if len(at := np.concatenate(places)):
+            old = one_chunk(_at(map(with_ids, earlier), at))
+            self._changes = amending.changes_of(at, old, one_chunk(changed))
+
+    def _passed(self, arrivals: Arrivals, baskets: int) -> Iterator[pa.Table]:
+        """Up to so many of the first baskets, in chunks that the bookmark has moved past."""
+        while left := baskets - self._bookmark.baskets:
+            if not len(chunk := arrivals.take(min(left, PASSED_AT_ONCE), 1, partial=False)):
+                return
+            self._bookmark = self._bookmark.after(chunk)
+            yield chunk
+
+    def _record(self, chunk: pa.Table) -> int:
+        """Put in the ledger that a chunk is taken. Gives the file's id."""
+        self._refuse_a_rival()
+        self._bookmark = bookmark = self._bookmark.after(chunk)
+        row = replace(
+            self._row,
+            finished=not len(chunk),
+            baskets=bookmark.baskets,
+            baskets_digest=bookmark.digest,
+            last_basket=bookmark.last_basket,
+        )
+        (self._row,) = self._ledger.add([row])
+        self._expected.append(self._row)
+        assert self._row.file_id
+        return self._row.file_id
 
     def _refuse_a_rival(self) -> None:
         row = self._row

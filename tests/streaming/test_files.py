@@ -172,6 +172,30 @@ def test_files_that_are_merely_alike_are_two(taker, log, second):
     assert taker.take(log.parent, **LINES) == baskets_of("a,b\n" * 100 + second)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "options", "both"),
+    [
+        ("milk\n", "milk,bread\n", LINES, "milk\nbread,milk"),
+        ("order,item\n1,milk\n", "order,item\n2,milk\n3,tea\n", LONG, "milk\nmilk\ntea"),
+    ],
+)
+def test_another_file_under_the_same_name_is_new(taker, log, first, second, options, both):
+    for text in (first, second):
+        log.write_text(text)
+        found = taker.take(log, **options)
+    assert found == baskets_of(both)
+
+
+def test_a_second_feeder_of_a_file_is_stopped(db, log):
+    log.write_text("a,b\n" * 20)
+    stream = db.stream("s", min_support=0.5, window=100)
+    with pytest.raises(ConflictError, match="Another process"):
+        stream.feed(
+            log, batch_size=2, on_events=lambda _: db.stream("s").feed(log, **LINES), **LINES
+        )
+    assert stream.baskets == 20
+
+
 def test_large_files_that_differ_only_in_the_middle_are_two(db, log):
     half = ("x" * 999 + "\n") * 1100
     for name in "ab":

@@ -31,6 +31,7 @@ class Known:
     finished: bool = True
     baskets: int = 0
     baskets_digest: int = 0
+    last_basket: str | None = None
 
     @property
     def stamp(self) -> Stamp:
