@@ -30,12 +30,12 @@ CREATE TABLE sqlfim_store.adaptive_totals (
     total     BIGINT
 );
 
--- How badly the itemset's window of each length has predicted the recent batches. No row means 0.
+-- How badly the itemset's span of each length has predicted the recent batches. No row means 0.
 CREATE TABLE sqlfim_store.adaptive_losses (
-    stream_id      INTEGER,
-    member         BIGINT,
-    window_baskets BIGINT,
-    loss           DOUBLE
+    stream_id    INTEGER,
+    member       BIGINT,
+    span_baskets BIGINT,
+    loss         DOUBLE
 );
 
 CREATE TABLE sqlfim_store.cbsw_windows (
