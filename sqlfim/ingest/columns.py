@@ -21,6 +21,8 @@ _ZEROS_AMONG_AMOUNTS = 1 / 20
 #: Product names hold a comma now and then, and lists hold one in at least this share of cells.
 _MARKED_AMONG_LISTS = 1 / 3
 _LIST_MARK = re.compile(r"[,;|]|^\d+( \d+)+$")
+#: No more digits than fit 64 bits.
+_ROW_NUMBER = re.compile(r"\d{1,18}")
 _FRACTION = re.compile(r"[.,]\d*[1-9]")
 _DATE = re.compile(r"\d{4}([-/.]\d\d?){2}\b|(\d\d?[-/.]){2}\d{4}\b")
 #: A list as JSON or PostgreSQL writes it. Braces around `"name":` are a record, and no list.
@@ -82,6 +84,11 @@ class Column:
     def is_coded(self) -> bool:
         """Whether it holds ids, amounts or dates, and not words."""
         return self.share_with_digits >= NEARLY_ALL
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether most of its values have no digit."""
+        return bool(self.values) and self.share_with_digits < 1 / 2
 
     @cached_property
     def holds_numbers(self) -> bool:
@@ -216,7 +223,7 @@ def without(columns: Sequence[Column], others: Sequence[Column]) -> list[Column]
 
 def count_up(cells: Sequence[str]) -> bool:
     """Whether there are several cells, and each is the number after the one before."""
-    if len(cells) <= 2 or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+    if len(cells) <= 2 or not all(map(_ROW_NUMBER.fullmatch, cells)):
         return False
     return all(later == earlier + 1 for earlier, later in pairwise(map(int, cells)))
 

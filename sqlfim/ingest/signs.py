@@ -1,7 +1,7 @@
 """Tries a proposed reading on the first rows, and looks for signs that it is the wrong one."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,6 +29,8 @@ _ROWS_WITH_REPEATS, _REPEATED_ITEMS = 0.1, 0.2
 _FEWEST_IDS, _LEADING_COLUMNS = 5, 5
 #: A column's values are its own if they match each other this many times as often as the others'.
 _OWN_VALUES = 4
+#: Two rows may show anything by chance, so a pattern takes this many.
+_A_PATTERN = 3
 
 
 @dataclass
@@ -104,7 +106,12 @@ class Trial:
         if len(self.items) > 1 and all(column.is_full for column in self.items):
             return True
         gaps = sum(any(row[row.index(None) :]) for row in self.rows if None in row)
-        return gaps > len(self.rows) / 2
+        return _is_most(gaps, self.rows)
+
+    @property
+    def rows_with_repeats(self) -> int:
+        filled = ([cell for cell in row if cell] for row in self.rows)
+        return sum(len(set(row)) < len(row) for row in filled)
 
     @cached_property
     def is_sorted(self) -> bool:
@@ -124,93 +131,112 @@ class Trial:
         return Counter(value for column in self.items for value in column.values)
 
 
+def _is_most(count: int, among: Sized) -> bool:
+    return count > len(among) / 2
+
+
 def _id_is_mostly_blank(trial: Trial) -> bool:
-    return sum(None in key for key in trial.keys) > len(trial.keys) / 2
+    """A web shop writes some of an order's ids on its first row only."""
+    return _is_most(sum(None in key for key in trial.keys), trial.keys)
 
 
 def _one_item_a_basket(trial: Trial) -> bool:
-    """The first rows of a shuffled table show no id twice either, so it takes more than that."""
-    keys = [key for key in trial.keys if None not in key]
+    """A `Transaction` may number the rows, while a `Customer` beside it gathers them."""
     if trial.proposal.evidence < SHAPED:
         return all(len(set(basket)) <= 1 for basket in trial.baskets)
+    # The first rows of a shuffled table show no id twice either, so to doubt a name takes more.
+    keys = [key for key in trial.keys if None not in key]
     if not trial.has_enough_rows or len(set(keys)) < len(keys) or trial.table.given.basket:
         return False
-    (item, *_), (key, *_) = trial.items, trial.proposal.basket
-    is_by_item = item.groups_rows or len(item.counts) == 1
-    others = (c for c in trial.table.spare if c not in (key, item) and not c.holds_times)
+    item, key = trial.items[0], trial.proposal.basket[0]
+    is_sorted_by_item = item.groups_rows or len(item.counts) == 1
+    others = (c for c in without(trial.table.spare, [key, item]) if not c.holds_times)
     has_rival = any(c.groups_rows or (names.is_id(c.name) and not c.is_unique) for c in others)
-    return has_rival and (not key.is_full or (ascend(key.values) and not is_by_item))
+    return has_rival and (not key.is_full or (ascend(key.values) and not is_sorted_by_item))
 
 
 def _items_may_be_lists(trial: Trial) -> bool:
+    """Under `id,items`, the row `1,milk tea` may have two items or one."""
     return trial.items[0].may_hold_lists and len(set(trial.keys)) == len(trial.keys)
 
 
 def _id_is_an_item(trial: Trial) -> bool:
-    """Numbers may coincide, but a word in both columns is the same thing."""
+    """Numbers may coincide, but `milk` in both columns is a product in both."""
     key = trial.proposal.basket[0]
     return not (key.is_coded or key.is_apart_from(trial.items))
 
 
 def _rows_repeat_items(trial: Trial) -> bool:
+    """A user gives the rating 4 again and again, but sees a film once."""
     repeats = sum(len(basket) - len(set(basket)) for basket in trial.baskets)
     return repeats > _REPEATED_ITEMS * sum(map(len, trial.baskets))
 
 
-def _cells_repeat_items(trial: Trial) -> bool:
-    """Lines of any length, such as clicks, may repeat items: nothing else could be meant."""
-    if not trial.is_table:
-        return False
-    filled = ([cell for cell in row if cell] for row in trial.rows)
-    repeating = sum(len(set(row)) < len(row) for row in filled)
-    return repeating > max(2, _ROWS_WITH_REPEATS * len(trial.rows))
-
-
-def _only_flags(trial: Trial) -> bool:
-    return trial.is_table and len(trial.rows) > 1 and all(c.holds_flags for c in trial.items)
-
-
 def _item_comes_once(trial: Trial) -> bool:
+    """Timestamps make no itemsets."""
     return trial.items[0].comes_once
 
 
+def _only_flags(trial: Trial) -> bool:
+    """`1,0,1` is a one-hot row, and no basket of the items 0 and 1."""
+    return trial.is_table and len(trial.rows) > 1 and all(c.holds_flags for c in trial.items)
+
+
+def _cells_repeat_items(trial: Trial) -> bool:
+    """`y,n,y` are answers. Lines of any length, such as clicks, are free to repeat items."""
+    if not trial.is_table:
+        return False
+    repeating = trial.rows_with_repeats
+    return repeating >= _A_PATTERN and repeating > _ROWS_WITH_REPEATS * len(trial.rows)
+
+
 def _a_column_comes_once(trial: Trial) -> bool:
-    """In lines of any length, only the first column can be something else than items."""
+    """In `17,milk,tea` the 17 may number the row. Only a table has such a column further right."""
     first, *others = trial.items
-    if others and first.counts_rows and (trial.has_enough_rows or first.is_apart_from(others)):
+    if not others:
+        return False
+    if (first.counts_rows or first.is_serial) and first.is_apart_from(others):
         return True
-    if others and first.is_serial and first.is_apart_from(others):
+    if first.counts_rows and trial.has_enough_rows:
         return True
     suspects = trial.items if trial.is_table and len(others) > 1 else [first]
     once = [column for column in suspects if column.is_full and column.comes_once]
     rest = [value for column in without(trial.items, once) for value in column.values]
-    return bool(once) and len(set(rest)) < len(rest) / 2
+    return bool(once) and _is_most(len(rest) - len(set(rest)), rest)
 
 
 def _columns_differ_in_kind(trial: Trial) -> bool:
+    """`T7,milk,tea`, `Paris,101,102` and `2024-01-31,101,102` start with what is no item."""
     first, *others = trial.items
-    worded = [column for column in trial.items if column.values and column.share_with_digits < 0.5]
+    worded = [column for column in trial.items if column.is_worded]
     if trial.is_table:
         varied = any(len(column.counts) > 1 or not trial.has_enough_rows for column in worded)
         return varied and any(column.is_coded for column in trial.items)
-    is_among_words = first.is_coded and bool(worded) and len(worded) >= len(others) / 2
-    is_among_codes = worded == [first] and len(first.counts) > 1 and bool(others)
-    is_unlike = is_among_words or is_among_codes or (first.holds_times and bool(others))
-    return len(trial.rows) > 2 and is_unlike and first.is_apart_from(others)
+    if not others or len(trial.rows) < _A_PATTERN or not first.is_apart_from(others):
+        return False
+    is_among_words = first.is_coded and not _is_most(len(others) - len(worded), others)
+    is_among_codes = worded == [first] and len(first.counts) > 1
+    return is_among_words or is_among_codes or first.holds_times
 
 
 def _two_columns(trial: Trial) -> bool:
-    if len(trial.items) + len(trial.proposal.basket) != 2 or len(trial.rows) < 2:
+    """`7 12` or `al,milk` may be a basket's id and an item."""
+    columns = [*trial.proposal.basket, *trial.items]
+    if len(columns) != 2 or len(trial.rows) == 1 or not all(c.is_full for c in columns):
         return False
-    first, second = *trial.proposal.basket, *trial.items
-    if not (first.is_full and second.is_full) or (trial.proposal.basket and first.is_unique):
+    first, second = columns
+    if trial.proposal.basket and first.is_unique:
         return False
-    is_apart = first.is_apart_from([second]) and len(trial.rows) > 2 and len(first.counts) > 1
+    is_varied = len(trial.rows) >= _A_PATTERN and len(first.counts) > 1
+    is_apart = is_varied and first.is_apart_from([second])
     return is_apart or first.holds_numbers or second.holds_numbers
 
 
 def _columns_have_own_values(trial: Trial) -> bool:
-    """With only a few values each, as in FIMI's chess, such columns give the same itemsets."""
+    """In `196,242,3` each column means something else: a user, a film and a rating.
+
+    With only a few values each, as in FIMI's chess, such columns give the same itemsets as lines.
+    """
     if not (trial.is_table and trial.has_enough_rows) or trial.is_sorted:
         return False
     many = any(len(column.counts) > MOST_CATEGORIES for column in trial.items)
@@ -218,32 +244,35 @@ def _columns_have_own_values(trial: Trial) -> bool:
 
 
 def _a_column_gathers_baskets(trial: Trial) -> bool:
-    """A column has codes of its own, and under each of them another column hardly repeats."""
+    """Under `Bon,Ware,Menge`, the first column has codes, and no product repeats under one."""
+
+    def could_be_id(key: Column) -> bool:
+        if key.comes_once or key.holds_measures or len(key.counts) < _FEWEST_IDS:
+            return False
+        is_own = key.groups_rows or (not trial.is_sorted and trial.has_own_values(key))
+        return key.is_coded and is_own
+
+    def hardly_repeats(key: Column, item: Column) -> bool:
+        pairs = set(zip(key.cells, item.cells, strict=True))
+        return not item.holds_measures and len(pairs) >= NEARLY_ALL * len(key.cells)
+
     if not (trial.is_table and trial.has_enough_rows):
         return False
-    for key in (*trial.proposal.basket, *trial.items[:_LEADING_COLUMNS]):
-        could_be_id = key.is_coded and not (key.comes_once or key.holds_measures)
-        could_be_id &= len(key.counts) >= _FEWEST_IDS
-        if could_be_id and (key.groups_rows or (not trial.is_sorted and trial.has_own_values(key))):
-            others = (
-                column for column in trial.items if not (column is key or column.holds_measures)
-            )
-            pairs = (set(zip(key.cells, other.cells, strict=True)) for other in others)
-            if any(len(distinct) >= NEARLY_ALL * len(key.cells) for distinct in pairs):
-                return True
-    return False
+    keys = filter(could_be_id, [*trial.proposal.basket, *trial.items[:_LEADING_COLUMNS]])
+    return any(hardly_repeats(key, item) for key in keys for item in without(trial.items, [key]))
 
 
 def _columns_share_items(trial: Trial) -> bool:
-    """The columns draw on the same values, and yet a row does not repeat one, as answers would."""
-    shared = [column for column in trial.items if not trial.has_own_values(column)]
-    repeating = any(len(set(filter(None, row))) < sum(map(bool, row)) for row in trial.rows)
-    return trial.has_enough_rows and len(shared) > len(trial.items) / 2 and not repeating
+    """`first,second,third` hold the same products, and no row repeats one as answers would."""
+    if not trial.has_enough_rows or trial.rows_with_repeats:
+        return False
+    return _is_most(sum(not trial.has_own_values(column) for column in trial.items), trial.items)
 
 
 def _mostly_empty(trial: Trial) -> bool:
-    filled = sum(any(map(names.quantity, row)) for row in trial.rows)
-    return trial.has_enough_rows and filled < len(trial.rows) / 2
+    """Columns that are nearly all `no` may be answers, in which a no counts too."""
+    empty = sum(not any(map(names.quantity, row)) for row in trial.rows)
+    return trial.has_enough_rows and _is_most(empty, trial.rows)
 
 
 class _Sign(NamedTuple):

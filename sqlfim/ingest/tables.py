@@ -16,6 +16,8 @@ from sqlfim.packing import nested
 
 #: Entries in a batch: enough to hide Python's overhead, and to rank the frequent items.
 BATCH = 1 << 20
+#: A batch has fewer rows if it has more columns than this, but enough to hide their overhead.
+_FREE_COLUMNS, _FEWEST_BATCH_ROWS = 4, 1024
 #: A row that holds a list is taken for this many entries.
 ENTRIES_IN_A_LIST = 16
 #: A source is judged by about this many cells, in no fewer and no more rows than these.
@@ -57,10 +59,9 @@ def sample_rows(columns: int) -> int:
 
 
 def rows_per_batch(columns: int, has_lists: bool = False) -> int:
-    """A table of many columns is allowed four batches' worth of cells, to hide their overhead."""
     if has_lists:
         return BATCH // ENTRIES_IN_A_LIST
-    return min(max(4 * BATCH // max(columns, 1), 1024), BATCH)
+    return min(max(_FREE_COLUMNS * BATCH // max(columns, 1), _FEWEST_BATCH_ROWS), BATCH)
 
 
 def column_names(cells: Iterable[object]) -> list[str]:

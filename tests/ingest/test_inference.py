@@ -145,6 +145,44 @@ def test_plain_files_load_without_a_question(load, text, options, first_basket):
     assert load(text, "data.txt", **options)[0] == first_basket
 
 
+def rows_of(header, row, rows=40):
+    return header + "".join(row(n) + "\n" for n in range(rows))
+
+
+def three_goods(n):
+    return ",".join(random.Random(n).sample(["milk", "tea", "jam", "rye", "gin", "ham"], 3))
+
+
+@pytest.mark.parametrize(
+    ("text", "sign", "first_offer"),
+    [
+        ("1,0,1\n1,1,0\n", "only flags", {"layout": "onehot", "header": False}),
+        (
+            rows_of("", lambda n: f"{n + 1},{n % 7}" + f",{(n + 3) % 7}" * (n % 2)),
+            "come once",
+            {"layout": "lines", "basket": "1"},
+        ),
+        (
+            rows_of("", lambda n: f"{n * 7 % 37},{n * 11 % 97},{n * n % 3 + 50}", 400),
+            "of its own",
+            {"basket": "1", "item": "2"},
+        ),
+        (rows_of("a,b,c\n", three_goods), "share their items", {"layout": "lines", "header": True}),
+        (rows_of("a,b,c\n", lambda n: "no,no,no" if n % 4 else "yes,no,yes"), "are empty", None),
+        (
+            rows_of("order,item\n", lambda n: f"{'' if n % 4 else n // 8},i{n % 7}"),
+            "no basket id",
+            None,
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_the_question_names_the_sign(load, text, sign, first_offer):
+    with pytest.raises(DoubtError, match=sign) as doubt:
+        load(text)
+    assert first_offer in (None, doubt.value.readings[0])
+
+
 def test_a_cell_that_spoils_a_onehot_table_is_named(load):
     with pytest.raises(DoubtError, match="Column 'b' holds '#N/A'"):
         load("id,a,b,c\n1,1,0,1\n2,0,#N/A,1\n3,1,1,0\n")
