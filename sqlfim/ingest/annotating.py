@@ -16,6 +16,7 @@ from sqlfim.ingest.tables import Source
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
 from sqlfim.store.datasets import Dataset
+from sqlfim.store.expressions import column_meant
 from sqlfim.store.faults import translated
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
@@ -71,6 +72,10 @@ def annotate(
         tally.add("unlisted", len(lacking), repr(lacking[0]))
     tally.add("unsold", len(listed.difference(labels)))
     counts = dict(coverage)
+    # A column of blanks has emptied its level, which the summary must show.
+    counts |= {
+        level: 0 for level in asked.category if not column_meant(level, [*filter(None, counts)])
+    }
     return Annotated(dataset, counts.pop(None, 0), counts, tally.notes())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlfim.errors import InputError, ParameterError
+from sqlfim.errors import ConflictError, InputError, ParameterError
 from sqlfim.ingest.labels import as_labels, decoded, hashable, one_array, value_type
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.vocabulary import Vocabulary
@@ -79,7 +79,11 @@ class Products:
     def save(
         self, store: Store, dataset: Dataset, known: Vocabulary, tally: Tally, replace: bool = False
     ) -> Dataset:
-        """An item keeps the name and the categories that it has, unless they are to be replaced."""
+        """An item keeps the name and the categories that it has, unless they are to be replaced.
+
+        A second category is refused, but for a level that a list of products has given. That list
+        outranks the rows, which may well go on in their old way.
+        """
         key = {"dataset_id": dataset.dataset_id}
         if dataset.folds_case:
             store.run(step("ingest/respell_names", **key))
@@ -91,21 +95,26 @@ class Products:
             names = _respelled(self._names.counts(), "label", spelling)
             store.run(step("ingest/save_names", **key, names=names))
         stored_levels = dataset.levels(store) if self._levels else []
+        listed_levels = set(dataset.recipe.get("listed_levels", ()))
         for level, mentions in self._levels.items():
             level = column_meant(level, stored_levels) or level
             if replace:
+                listed_levels.add(level)
                 store.run(step("ingest/delete_categories", **key, level=level))
             stored = store.rows(step("ingest/level_categories", **key, level=level))
             spelled = Vocabulary((category for (category,) in stored), dataset.folds_case)
             found = _respelled(mentions.counts(), "label", spelling)
             found = _respelled(found, "text", _speller(spelled, dataset.folds_case))
             _refuse_two_categories(found, level)
-            moved = store.value(step("ingest/moved_items", **key, level=level, found=found))
-            tally.add("moved", moved, repr(level))
+            moved = store.rows(step("ingest/moved_items", **key, level=level, found=found))
+            if moved and level not in listed_levels:
+                raise _second_category(moved, level)
+            tally.add("moved", len(moved), repr(level))
             store.run(step("ingest/save_categories", **key, level=level, found=found))
         if not self._levels:
             return dataset
-        return dataset.update(store, annotations=dataset.annotations + 1)
+        recipe = {**dataset.recipe, "listed_levels": sorted(listed_levels)}
+        return dataset.update(store, annotations=dataset.annotations + 1, recipe=recipe)
 
 
 def _speller(known: Vocabulary, fold_case: bool) -> Callable[[str], str]:
@@ -132,3 +141,12 @@ def _refuse_two_categories(found: pa.Table, level: str) -> None:
             f"The item {label!r} has two categories in {level!r}: {one!r} and {other!r}. Give it "
             f"one, or leave out this --category. Items with two or more: {len(several):,}."
         )
+
+
+def _second_category(moved: list[tuple[str, str, str]], level: str) -> ConflictError:
+    label, stored, new = moved[0]
+    return ConflictError(
+        f"The item {label!r} has two categories in {level!r}: {stored!r} in the dataset, and "
+        f"{new!r} here, so nothing was added. Mend the source, or first `annotate` the dataset "
+        f"from a list of products, which then outranks the rows. Items with two: {len(moved):,}."
+    )

@@ -21,7 +21,7 @@ _MEANINGS = {
     "late_field": "Fields not read, since the first records lack them",
     "across_files": "Rows joined to an earlier file's basket (--ids-repeat keeps them apart)",
     "differs": "Baskets whose rows differ in {}, where the first value is kept",
-    "moved": "Items in another {} than before, which keep their first (annotate changes it)",
+    "moved": "Items in another {} than `annotate` gave them, which keep that one",
     "unlisted": "Items that the list says nothing about, such as {}",
     "unsold": "Listed products that no basket holds yet, remembered for later",
     "empty": "Empty baskets, which count in the total",

@@ -8,7 +8,7 @@ from oracle import shared
 from typer.testing import CliRunner
 
 import sqlfim
-from sqlfim import DataWarning, InputError, ParameterError
+from sqlfim import ConflictError, DataWarning, InputError, ParameterError
 from sqlfim.cli.main import app
 
 
@@ -38,14 +38,34 @@ def test_an_append_does_as_the_first_load_did(db):
 
     options = {"where": "price > 0", "value": "price", "item_name": "title", "category": "aisle"}
     db.load([row(1, "a", "Ale", "beer", 2)], "data", item="sku", **options)
-    later = [row(2, "a", "Old Ale", "wine", 3), row(2, "b", "Bun", "bread", 1), row(3, *"ccc", -1)]
+    later = [row(2, "a", "Old Ale", "beer", 3), row(2, "b", "Bun", "bread", 1), row(3, *"ccc", -1)]
     with pytest.warns(DataWarning) as caught:
         loaded = db.load(later, append=True, item="sku")
     assert (loaded.added, loaded.worth) == (1, 4)
     assert [str(each.message) for each in caught] == loaded.notes
-    assert (loaded.tally["left_out"], loaded.tally["moved"]) == (1, 1)
+    assert loaded.tally["left_out"] == 1
     assert about(db) == {"a": ("Ale", {"aisle": "beer"}), "b": ("Bun", {"aisle": "bread"})}
     assert db.load([{"order": 4, "sku": "d", "price": 1}], append=True, item="sku").added == 1
+
+
+def test_an_append_gives_no_item_a_second_category_unless_a_list_settles_it(db):
+    columns = {"basket": "order", "item": "sku", "append": True}
+    db.load([{"order": 1, "sku": "a", "aisle": "beer"}], "data", category="aisle", **columns)
+    later = [{"order": 2, "sku": sku, "aisle": "wine"} for sku in "ab"]
+    with pytest.raises(ConflictError, match=r"'a' has two categories.*'beer'.*'wine'.*annotate"):
+        db.load(later, **columns)
+    assert about(db) == {"a": (None, {"aisle": "beer"})}
+    db.annotate([{"sku": "a", "aisle": "ales"}], item="sku", category="aisle")
+    assert db.load(later, **columns).tally["moved"] == 1
+    assert about(db) == {"a": (None, {"aisle": "ales"}), "b": (None, {"aisle": "wine"})}
+    assert db.load([{"order": 3, "sku": "a", "aisle": "gin"}], **columns).tally["moved"] == 1
+
+
+def test_a_level_that_a_list_leaves_blank_is_shown_as_empty(db):
+    db.load([["a"]], "data")
+    blank = [{"sku": "a", "title": "Ale", "aisle": None}]
+    done = db.annotate(blank, item="sku", item_name="title", category="aisle")
+    assert done.categorized == {"aisle": 0}
 
 
 def test_annotating_again_replaces_and_later_products_are_remembered(db):
