@@ -23,6 +23,8 @@ _NEEDS_QUOTES = re.compile('[,"{}]')
 _TWO_DECIMALS = ("value", "expected")
 #: Numbers outside this range are written with an exponent.
 _LEAST_PLAIN, _MOST_PLAIN = 0.001, 1e12
+#: Whole floats that reach this are taken for ids or years, and not for shares or ratios.
+_LEAST_ID = 100
 #: An itemset that is wider than this is broken between two of its items.
 _WIDEST_ITEMSET = 60
 #: A table of the first rows has only this many entries of a list, and says how many more there are.
@@ -119,7 +121,7 @@ def table(
     shown = [
         Column(
             printable(name),
-            [_cell(name, cell, longest) for cell in cells],
+            [_cell(name, cell, longest) for cell in _as_integers(name, cells)],
             any(map(_is_number, cells)),
         )
         for name, cells in zip(rows.columns, values, strict=True)
@@ -201,7 +203,18 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
+def _as_integers(column: str, cells: Cells) -> Cells:
+    """pandas makes floats of a column of ids that has a blank. They are shown as the ids were."""
+    filled = [cell for cell in cells if cell is not None]
+    are_whole = all(isinstance(cell, float) and cell.is_integer() for cell in filled)
+    if not (filled and are_whole) or column.startswith(_TWO_DECIMALS) or max(filled) < _LEAST_ID:
+        return cells
+    return [cell if cell is None else int(cell) for cell in cells]
+
+
 def _cell(column: str, value: object, longest_list: int | None) -> str:
+    if column == "p_value" and value == 0:
+        return "<1e-300"  # too small for a float
     if isinstance(value, float):
         if column.startswith(_TWO_DECIMALS) and (value == 0 or 1 <= abs(value) < _MOST_PLAIN):
             return f"{value:.2f}"

@@ -117,3 +117,9 @@ def test_what_a_workbook_would_cut_is_refused(memory, tmp_path, query):
     with pytest.raises(sqlfim.LimitError, match=r"write \.csv"):
         memory.export(memory.sql(query), tmp_path / "out.xlsx")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_ids_that_are_floats_and_a_p_value_too_small_for_one(memory):
+    rows = pa.table({"customer": [14210.0, None], "lift": [2.0, 1.0], "p_value": [0.0, 0.5]})
+    first_row = str(result(memory.store, rows)).splitlines()[2]
+    assert first_row.split() == ["14210", "2.0000", "<1e-300"]
