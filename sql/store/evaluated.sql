@@ -1,3 +1,5 @@
--- Yields the baskets, each with the values of a user's expressions on its kept columns.
-SELECT unnest(sqlfim_basket) $values
-FROM (SELECT sqlfim_basket $columns FROM $rows AS sqlfim_basket)
+-- Yields the baskets, each with the values of a user's expressions, as in `month(day) AS by_1`.
+-- Each row is packed into one struct meanwhile, so that the expressions see only kept columns.
+-- The list of columns is that struct, and then the likes of `kept.day AS day`.
+SELECT $values
+FROM (SELECT $columns FROM $rows AS sqlfim_basket)

@@ -7,7 +7,7 @@ from sqlfim.errors import ConflictError, warn
 from sqlfim.ingest.options import BasketQuestion, ForgetOptions
 from sqlfim.kinds import Items
 from sqlfim.store import forgetting, listing
-from sqlfim.store.conditions import explaining, nearest_values
+from sqlfim.store.conditions import nearest_values
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
@@ -49,12 +49,13 @@ class Keeping:
         asked = BasketQuestion.among(locals())
         store, chosen = self.store, self._stored(dataset)
         rows = listing.chosen(store, chosen, asked.contains, asked.where)
-        with explaining(chosen):
-            found = store.value(step("store/count", rows=rows))
+        found = store.value(step("store/count", rows=rows))
         summary = f"{found:,} of the {plural(chosen.baskets, 'basket')} of {chosen.name!r}."
         if asked.where and not found and not asked.contains:
             summary += f" {nearest_values(store, chosen, asked.where)}"
-        return result(store, listing.readable(store, chosen, rows), summary, limit=limit)
+        # As a relation, so that only the baskets that are asked for are ever decoded.
+        readable = store.relation(listing.readable(store, chosen, rows))
+        return result(store, readable, summary.rstrip(), limit=limit)
 
     def _stored(self, name: str | None) -> Dataset:
         dataset = Dataset.named(self.store, name)

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from sqlfim.errors import ParameterError, warn
 from sqlfim.mining.selection import Selection
-from sqlfim.store.conditions import evaluated, explaining, nearest_values
+from sqlfim.store.conditions import evaluated, explaining, nearest_values, type_of
 from sqlfim.store.datasets import Dataset
-from sqlfim.store.steps import Sql, compose, step
+from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 from sqlfim.words import plural
 
@@ -41,17 +41,18 @@ def chosen_groups(selection: Selection, a: str, b: str | None) -> Iterator[Group
     """
     store, dataset = selection.store, selection.dataset
     given = [a] if b is None else [a, b]
+    for condition in given:
+        _require_condition(store, dataset, condition)
     rows = evaluated(dataset, dataset.rows, given, _OPTION)
     query = step("discovery/grouped", rows=rows, b=Sql("NOT by_1" if b is None else "by_2"))
     with ExitStack() as stack:
         with explaining(dataset, _OPTION):
-            _require_conditions(store, rows, given)
             grouped = stack.enter_context(store.scratch(selection.at_level(query)))
         (sizes,) = store.rows(step("discovery/group_sizes", grouped=grouped))
         size_a, size_b, shared, mean_a, mean_b = sizes
-        for condition, size in ((a, size_a), (b, size_b)):
+        for own, size in ((a, size_a), (b, size_b)):
             if not size:
-                raise _empty_group(store, dataset, condition or a, negated=condition is None)
+                raise _empty_group(store, dataset, own or a, negated=own is None)
         if shared:
             warn(
                 f"{plural(shared, 'basket')} {'is' if shared == 1 else 'are'} in both groups, and "
@@ -62,16 +63,14 @@ def chosen_groups(selection: Selection, a: str, b: str | None) -> Iterator[Group
         yield Groups(conditions, (size_a, size_b), shared, (mean_a, mean_b), baskets)
 
 
-def _require_conditions(store: Store, rows: Sql, given: list[str]) -> None:
-    """Refuse what is not true or false, nor a number such as 0 or 1. No basket is read for it."""
-    columns = store.arrow(compose("FROM $rows LIMIT 0", rows=rows)).schema
-    for place, text in enumerate(given, 1):
-        kind = columns.field(f"by_{place}").type
-        if not (pa.types.is_boolean(kind) or pa.types.is_integer(kind)):
-            raise ParameterError(
-                f"{_OPTION} is true or false for a basket, as in \"country = 'France'\", "
-                f"and {text} is not."
-            )
+def _require_condition(store: Store, dataset: Dataset, text: str) -> None:
+    """Refuse what is not true or false, nor a number such as 0 or 1."""
+    kind = type_of(store, dataset, text, _OPTION)
+    if not (pa.types.is_boolean(kind) or pa.types.is_integer(kind)):
+        raise ParameterError(
+            f"{_OPTION} is true or false for a basket, as in \"country = 'France'\", "
+            f"and {text} is not."
+        )
 
 
 def _empty_group(store: Store, dataset: Dataset, condition: str, negated: bool) -> ParameterError:

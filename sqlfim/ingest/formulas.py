@@ -25,12 +25,19 @@ from sqlfim.ingest.cells import (
 from sqlfim.ingest.labels import as_text, decoded, is_text, one_array, value_type, widened
 from sqlfim.ingest.tables import Source
 from sqlfim.ingest.times import TimeColumns
-from sqlfim.store.expressions import columns_used, heeds_zones, parsed
+from sqlfim.store.expressions import (
+    column_meant,
+    columns_used,
+    heeds_zones,
+    missing_column,
+    normal_form,
+    parsed,
+)
 from sqlfim.store.faults import translated
 from sqlfim.store.settings import pin
 from sqlfim.store.steps import step
 
-#: Two names on either side of `<` or `>`, as DuckDB prints them.
+#: Two names on either side of `<` or `>`, in an expression's normal form.
 _ORDERED = re.compile(r'\(("[^"]+"|\w+) [<>]=? ("[^"]+"|\w+)\)')
 #: A message shows this many of a faulty row's cells, and this many of the columns' names.
 _SHOWN_CELLS, _SHOWN_NAMES = 6, 30
@@ -69,7 +76,9 @@ class Formula:
         engine: duckdb.DuckDBPyConnection,
     ) -> None:
         self._flag, self._source, self._times, self._engine = flag, source, times, engine
+        self._text = text
         self._expression = parsed(text, source.names, flag)
+        self._ordered = _ORDERED.findall(normal_form(self._expression))
         self._used = columns_used([self._expression], source.names)
 
     def holds(self, rows: pa.Table, row_numbers: pa.Array) -> pa.Array:
@@ -122,6 +131,13 @@ class Formula:
 
     def _failure(self, refusal: QueryError) -> ParameterError:
         reason = str(refusal).partition(" Candidate ")[0].rstrip(".!")
+        if missing := missing_column(refusal):
+            reason = (
+                f"there is no column {missing!r} for {self._text}. A text goes in single quotes, "
+                f"and an append uses the dataset's last {self._flag} unless you give another"
+            )
+        elif "WHERE clause cannot contain" in reason:  # see sql/ingest/formula.sql
+            reason = "it sees one row at a time, so it cannot hold an aggregate or a window"
         names = ", ".join(map(repr, self._source.names[:_SHOWN_NAMES]))
         return ParameterError(
             f"{self._flag} failed: {reason}. The columns of {self._source.title} are: {names}."
@@ -176,12 +192,12 @@ class Formula:
 
     def _ordered_as_text(self, columns: _Columns) -> str | None:
         """In `price > cost`, a column of numbers that stray text would have compared as text."""
-        for pair in _ORDERED.findall(self._expression.text):
-            keys = [name.strip('"') for name in pair]
-            if all(key in columns and columns[key].type == pa.string() for key in keys):
-                for key in keys:
+        for pair in self._ordered:
+            keys = [column_meant(name.strip('"'), columns) for name in pair]
+            if all(key and columns[key].type == pa.string() for key in keys):
+                for key in filter(None, keys):
                     if as_numbers(columns[key]) is None and _are_mostly_numbers(columns[key]):
-                        return str(key)
+                        return key
         return None
 
     def _no_number(

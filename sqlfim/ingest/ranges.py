@@ -24,8 +24,11 @@ DOMINANT_SHARE = 1 / 3
 #: To be rounder, an edge may move by this share of the rows of a range.
 SLACK = 0.2
 
-#: What files put where a number is missing. Each stays an item of its own, such as `age=?`.
-_MISSING = pa.array(["?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
+#: What files put where a number is missing, or came of a division by zero. Each stays an item of
+#: its own, such as `age=?`.
+_MISSING = pa.array(
+    ["?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "inf", "-inf", "#div/0!"]
+)
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _CODE_WORD = re.compile(r"id|no|nr|number|key|ref|sku|zip|phone|ean|upc|isbn|fips|.*code")
 _COUNTING_WORDS = ("no", "nr", "number")

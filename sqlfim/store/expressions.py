@@ -8,10 +8,16 @@ import duckdb
 from sqlfim.errors import ParameterError
 from sqlfim.store.steps import Sql, identifier
 
+_TEXT = r"'(?:[^']|'')*'"
 #: A text literal, a quoted name or a bare word.
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
+_TOKEN = re.compile(_TEXT + r"""|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
 #: A literal such as '2024-01-31 15:04:00+01:00'.
 _TIME_WITH_OFFSET = re.compile(r"'\d{4}-\d\d-\d\d[ T][\d:.]+ ?(?:[+-][\d:]+|[A-Za-z][\w/]*)'")
+#: The same after the word TIMESTAMP, in normal form. DuckDB would drop the offset.
+_OFFSET_DROPPED = re.compile(rf'CAST\(({_TIME_WITH_OFFSET.pattern}) AS "?TIMESTAMP"?\)')
+#: A number or a text that stands alone after OR. What is quoted is matched too, to be passed over.
+_LONE_VALUE = re.compile(rf"""{_TEXT}|"[^"]*"|\bOR (-?[\d.]+|{_TEXT})(?=\)| OR )""")
+_MISSING_COLUMN = re.compile(r'Referenced column "(.*?)" (?:was )?not found')
 
 
 def plain(name: str) -> str:
@@ -37,10 +43,30 @@ def parsed(text: str, columns: Collection[str], flag: str) -> Sql:
     if name and (name.casefold() == text.strip().casefold() or re.fullmatch(r"[\w\s]+", text)):
         return identifier(name)
     try:
-        return Sql(f"({duckdb.SQLExpression(text)})")
+        expression = Sql(f"({duckdb.SQLExpression(text)})")
     except duckdb.Error as error:
         what = "condition" if flag == "--where" else "expression, or a column"
         raise ParameterError(f"{flag} is one SQL {what}. {str(error).splitlines()[0]}") from error
+    printed = normal_form(expression)
+    # SQL takes the 7 in `shop = 3 OR 7` for true, so that every row passes.
+    if lone := next(filter(None, _LONE_VALUE.findall(printed)), None):
+        raise ParameterError(
+            f"{flag} has `OR {lone}`, which compares {lone} with nothing. For one of several "
+            f"values, write `column IN (..., {lone})`."
+        )
+    mended = _OFFSET_DROPPED.sub(r"CAST(\1 AS TIMESTAMPTZ)", printed)
+    return expression if mended == printed else Sql(f"({mended})")
+
+
+def normal_form(expression: Sql) -> str:
+    """As DuckDB spells it, however it was typed: `a>b or c` is `((a > b) OR c)`."""
+    return duckdb.SQLExpression(expression.text).get_name()
+
+
+def missing_column(refusal: Exception) -> str | None:
+    """The column for want of which DuckDB refused an expression, if that was why."""
+    found = _MISSING_COLUMN.search(str(refusal))
+    return found[1] if found else None
 
 
 def columns_used(expressions: Iterable[Sql], columns: Collection[str]) -> dict[str, str]:

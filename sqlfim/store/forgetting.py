@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlfim.errors import ConflictError, ParameterError
-from sqlfim.store.conditions import evaluated, explaining, nearest_values, passing
+import pyarrow as pa
+
+from sqlfim.errors import ParameterError
+from sqlfim.store.conditions import evaluated, explaining, nearest_values, passing, type_of
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import Sql, compose, step
 from sqlfim.store.store import Store
@@ -14,9 +16,11 @@ from sqlfim.words import plural
 #: DuckDB frees the space of deleted rows only a whole row group at a time. So a table is written
 #: afresh once they take this share of it, which over time costs in step with what is removed.
 MOST_DEAD_SHARE = 0.2
-#: One mistyped year must not empty a dataset. The latest times are taken for strays if counting
-#: back from them leaves under this share of it, and they are this few or lie in the future.
-STRAY_SHARE, STRAY_BASKETS = 0.01, 10
+#: One mistyped year must not age every other basket. So up to this many of the latest baskets are
+#: taken for strays if they follow a gap that is this many times the usual one.
+MOST_STRAYS, UNUSUAL_FACTOR = 10, 10
+#: A gap that is shorter than this, and than the age asked for, is an ordinary pause in trade.
+LONGEST_PAUSE = timedelta(days=30)
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +44,12 @@ class Forgotten:
 
 def forget_where(store: Store, dataset: Dataset, where: str) -> Forgotten:
     """Remove the baskets that pass a condition."""
+    # SQL takes any number but 0 for true, so `--where 2024-01-31` would remove every basket.
+    if type_of(store, dataset, where) != pa.bool_():
+        raise ParameterError(
+            f"--where is true or false for a basket, as in \"day < '2024-01-31'\", and {where} is "
+            "not. Nothing was forgotten."
+        )
     chosen = compose("SELECT position FROM $rows", rows=passing(dataset, dataset.rows, where))
     with store.transaction():
         with explaining(dataset):
@@ -51,26 +61,32 @@ def forget_where(store: Store, dataset: Dataset, where: str) -> Forgotten:
 
 
 def forget_older(store: Store, dataset: Dataset, age: timedelta) -> Forgotten:
-    """Remove the baskets that are more than `age` older than the latest."""
+    """Remove the baskets that are more than `age` older than the latest, strays aside."""
     if dataset.time_column is None:
         raise ParameterError(
             f"{dataset.name!r} was loaded without --time, so it has no ages. Use --where."
         )
     timed = evaluated(dataset, dataset.rows, [dataset.time_column])
+    survey = step(
+        "store/latest_time",
+        rows=timed,
+        shortest_leap=min(age, LONGEST_PAUSE),
+        most_strays=MOST_STRAYS,
+        unusual_factor=UNUSUAL_FACTOR,
+    )
     with store.transaction():
-        ((untimed, latest, is_future),) = store.rows(step("store/latest_time", rows=timed))
+        ((untimed, latest, strays, first_stray),) = store.rows(survey)
         if latest is None:
             return Forgotten(dataset, 0, ("No basket has a time.",))
         positions = store.arrow(step("store/older_baskets", rows=timed, latest=latest, age=age))
-        left = dataset.baskets - untimed - len(positions)
-        if left < STRAY_SHARE * dataset.baskets and (is_future or left <= STRAY_BASKETS):
-            raise ConflictError(
-                f"Counting back from {latest} would leave only {plural(left, 'basket')} of "
-                f"{dataset.baskets:,}, so nothing was forgotten. If that time is mistyped, forget "
-                "its basket first. If it is right, choose the old baskets with --where."
+        notes = [f"Baskets without a time, which stay: {untimed:,}"] if untimed else []
+        if strays:
+            notes.append(
+                f"Counted back from {latest}, and not from the {plural(strays, 'basket')} of "
+                f"{first_stray} or later, whose time may be mistyped. If it is right, choose the "
+                "old baskets with --where."
             )
-        notes = (f"Baskets without a time, which stay: {untimed:,}",) if untimed else ()
-        return Forgotten(remove_baskets(store, dataset, positions), len(positions), notes)
+        return Forgotten(remove_baskets(store, dataset, positions), len(positions), tuple(notes))
 
 
 def remove_baskets(store: Store, dataset: Dataset, positions: Any) -> Dataset:

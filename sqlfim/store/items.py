@@ -49,10 +49,21 @@ class Spellings:
         if len(meant) > 1:
             labels = " or ".join(map(repr, sorted(meant)[:5]))
             raise ParameterError(f"{len(meant)} items are named {typed!r}: give {labels}.")
+        if not meant and (ranges := self._ranges_of(typed)):
+            raise NotFoundError(
+                f"There is no item {typed!r}, since its column is cut into ranges: give one of "
+                f"{', '.join(map(repr, ranges))}."
+            )
         if not meant:
             known = [*self._names, *filter(None, self._names.values())]
             raise NotFoundError.among("item", typed, known)
         return meant[0]
+
+    def _ranges_of(self, typed: str) -> list[str]:
+        """For `age=39`, labels such as `age=[25, 40)`."""
+        column, equals, _ = typed.rpartition("=")
+        starts = (f"{column}=[", f"{column}=(-inf,")
+        return sorted(label for label in self._names if equals and label.startswith(starts))
 
     def _meant(self, typed: str) -> list[str]:
         if typed in self._names:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from sqlfim.errors import NotFoundError, ParameterError
 from sqlfim.packing import HEAD_BITS
 from sqlfim.store import shelves
-from sqlfim.store.conditions import passing
+from sqlfim.store.conditions import explaining, passing
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.items import resolve
 from sqlfim.store.steps import Sql, compose, identifier, joined, number, step
@@ -18,7 +19,13 @@ def chosen(store: Store, dataset: Dataset, contains: Sequence[str], where: str |
     tests = [_holds_any(_codes(store, dataset, typed)) for typed in contains]
     condition = joined(" AND ", tests or [Sql("true")])
     holding = compose("(FROM $table WHERE $condition)", table=dataset.table, condition=condition)
-    return passing(dataset, holding, where)
+    if not where:
+        return holding
+    # The condition is evaluated once, since it may read the clock, chance or a table of the user's.
+    passed = compose("SELECT position FROM $rows", rows=passing(dataset, holding, where))
+    with explaining(dataset):
+        positions = store.arrow(passed)
+    return step("store/baskets_at", table=dataset.table, positions=positions)
 
 
 def readable(store: Store, dataset: Dataset, rows: Sql) -> Sql:
@@ -47,13 +54,24 @@ def readable(store: Store, dataset: Dataset, rows: Sql) -> Sql:
 
 
 def _codes(store: Store, dataset: Dataset, typed: str) -> list[int]:
-    """The code of an item, or those of the items in a category such as `aisle=dairy`."""
-    key = {"dataset_id": dataset.dataset_id}
-    found = store.rows(step("store/category_codes", **key, typed=typed))
-    if not found:
+    """The codes of the items in `aisle=dairy`, else that of an item, else those in `dairy`."""
+    if codes := _category_codes(store, dataset, typed, may_be_bare=False):
+        return codes
+    try:
         (label,) = resolve(store, dataset, [typed])
-        found = store.rows(step("store/item_code", **key, label=label))
-    return [code for (code,) in found]
+    except NotFoundError:
+        if codes := _category_codes(store, dataset, typed, may_be_bare=True):
+            return codes
+        raise
+    return [store.value(step("store/item_code", dataset_id=dataset.dataset_id, label=label))]
+
+
+def _category_codes(store: Store, dataset: Dataset, typed: str, may_be_bare: bool) -> list[int]:
+    asked = {"typed": typed, "may_be_bare": may_be_bare}
+    meant = dict(store.rows(step("store/category_codes", dataset_id=dataset.dataset_id, **asked)))
+    if len(meant) > 1:
+        raise ParameterError(f"{typed!r} may mean {' or '.join(map(repr, meant))}: give one.")
+    return next(iter(meant.values()), [])
 
 
 def _holds_any(codes: list[int]) -> Sql:

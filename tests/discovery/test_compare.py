@@ -156,7 +156,7 @@ def test_each_condition_is_evaluated_once(db, b):
 @pytest.mark.parametrize(
     ("a", "b", "said"),
     [
-        ("side = 'aa'", B, r"No basket passes side = 'aa'\. The nearest values of 'side' are 'a'"),
+        ("side = 'aa'", B, r"No basket passes side = 'aa'\. The nearest value of 'side' is 'a'"),
         (A, "side = 'c'", "No basket passes side = 'c'"),
         ("side <> 'c'", None, "No basket fails side <> 'c'"),
         ("shop = 1", None, "kept at load.*'side'"),

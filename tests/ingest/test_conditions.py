@@ -28,7 +28,9 @@ def orders(memory):
         ("head > 2 -- a kept column, and not the packed one", [2]),
         ("order_date >= '2024-04-01 13:00:00+01:00'", [2]),
         ("order_date >= '2024-04-01T06:00:00-05:00'", [1, 2]),
+        ("order_date >= timestamp '2024-04-01 13:00:00+01:00'", [2]),
         ("ship_country <> '$rows'", [0, 1]),
+        ("ship_country = '(a OR 7)' OR 2 < head", [2]),
     ],
 )
 def test_conditions(memory, orders, where, positions):
@@ -52,9 +54,15 @@ def test_a_bad_condition_lists_the_columns(memory, orders):
         passing(orders, orders.rows, "true) OR (true")
 
 
+@pytest.mark.parametrize("where", ["head = 1 or 7", "head=1 or -7 or head=2", "head = 1 OR 'F'"])
+def test_a_value_alone_after_or_is_refused(orders, where):
+    with pytest.raises(ParameterError, match="column IN"):
+        passing(orders, orders.rows, where)
+
+
 def test_nearest_values(memory, orders):
     assert nearest_values(memory.store, orders, "ship_country = 'spian' AND head > 9") == (
-        "The nearest values of 'Ship Country' are 'Spain'. 'head' runs from 1.0 to 2.5."
+        "The nearest value of 'Ship Country' is 'Spain'. 'head' runs from 1.0 to 2.5."
     )
 
 

@@ -9,7 +9,7 @@ import pytest
 from oracle import brute_force, counts
 
 import sqlfim
-from sqlfim import ConflictError, DataWarning, NotFoundError, ParameterError
+from sqlfim import DataWarning, NotFoundError, ParameterError
 from sqlfim.store import pool
 from sqlfim.store.datasets import Dataset
 
@@ -137,9 +137,30 @@ def shop():
         yield db, rows
 
 
-def test_a_mistyped_year_does_not_empty_the_dataset(shop):
-    with pytest.raises(ConflictError, match=r"2042-01-01.* only 1 basket of 152"):
-        shop[0].forget(older_than="365d")
+def days(first, count, apart=1):
+    return [first + timedelta(apart * day) for day in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("times", "strays", "age"),
+    [
+        (days(START, 1), [datetime(2942, 1, 1)], 365),
+        (days(START, 2), [datetime(2025, 6, 1)], 365),
+        (days(START, 400), [datetime(2025, 11, 1)], 365),
+        ([START] * 20, [datetime(2024, 11, 1)], 7),
+        ([datetime(1970, 1, 1), *days(START, 5)], [datetime(2026, 1, 1), datetime(2942, 1, 1)], 2),
+        (days(START, 5), days(datetime(2942, 1, 1), 30), 2),
+        # These are no strays: trade that goes on after a real gap, and sparse trade.
+        ([*days(START, 30), *days(datetime(2025, 6, 1), 11)], [], 365),
+        (days(START, 12, apart=45), [], 100),
+    ],
+)
+def test_a_mistyped_time_does_not_age_the_other_baskets(db, times, strays, age):
+    db.load([{"items": ["a"], "at": at} for at in (*times, *strays, None)], item="items", time="at")
+    done = db.forget(older_than=f"{age}d")
+    recent = [at for at in times if at >= times[-1] - timedelta(age)]
+    assert [at for *_, at in db.baskets().fetchall()] == [*recent, *strays, None]
+    assert any("may be mistyped" in note for note in done.notes) == bool(strays)
 
 
 def test_a_condition_that_matches_nothing_says_so(shop):
@@ -148,7 +169,13 @@ def test_a_condition_that_matches_nothing_says_so(shop):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"where": "land = 1"}, {"older_than": 365}, {"where": "1", "older_than": "1d"}]
+    "options",
+    [
+        {},
+        {"older_than": 365},
+        {"where": "true", "older_than": "1d"},
+        *({"where": where} for where in ("land = 1", "2024-01-31", "shop", "shop = 1 or 2")),
+    ],
 )
 def test_refusals(shop, options):
     with pytest.raises(ParameterError):
@@ -170,9 +197,16 @@ def test_the_baskets_behind_an_itemset(shop):
     in_aisle = [(key,) for key, held in baskets.items() if any(x.endswith("7") for x in held)]
     found = db.baskets(contains="aisle=ends in 7", where="shop < 2")
     assert found.select("basket").fetchall() == in_aisle
+    assert db.baskets(contains="Ends in 7", where="shop < 2").fetchall() == found.fetchall()
     assert found.columns == ["basket", "items", "names", "value", "at", "shop"]
     with pytest.raises(NotFoundError, match="Did you mean"):
         db.baskets(contains="prodcut 1")
+
+
+def test_the_condition_of_a_listing_is_evaluated_once(shop):
+    found = shop[0].baskets(where="random() < 0.5")
+    assert found.fetchall() == found.limit(1000).fetchall()
+    assert found.summary().startswith(f"{len(found)} of the 152")
 
 
 def test_a_nightly_glob_brings_back_nothing_and_remembers_its_options(db, tmp_path):

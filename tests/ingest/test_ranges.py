@@ -9,7 +9,7 @@ import pytest
 from oracle import shared
 
 import sqlfim
-from sqlfim import ConflictError, InputError, ParameterError
+from sqlfim import ConflictError, InputError, NotFoundError, ParameterError
 
 RNG = np.random.default_rng(1)
 SHAPES = {
@@ -81,6 +81,15 @@ def test_given_edges_blanks_and_appends(db):
 def test_an_append_cuts_nothing_that_the_dataset_has_whole(db):
     db.load(pa.table({"x": [1]}), layout="categorical")
     assert db.load(pa.table({"x": range(50)}), layout="categorical", append=True).items == 50
+
+
+def test_an_infinite_ratio_does_not_keep_its_column_from_being_cut(db):
+    db.load(pa.table({"ratio": [*range(100), np.inf]}), layout="categorical")
+    items = db.sql("SELECT item FROM sqlfim.items").fetchall()
+    assert len(items) == 6
+    assert ("ratio=inf",) in items
+    with pytest.raises(NotFoundError, match=r"cut into ranges: .*'ratio=\[20, 40\)'"):
+        db.baskets(contains="ratio=39")
 
 
 def test_the_known_adults():

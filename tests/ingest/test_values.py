@@ -72,7 +72,12 @@ def test_text_is_typed_as_the_condition_needs(load, where, items):
 
 
 @pytest.mark.parametrize(
-    "options", [{"value": "price"}, {"value": "2 * price"}, {"where": "price > cost"}]
+    "options",
+    [
+        {"value": "price"},
+        {"value": "2 * price"},
+        *({"where": where} for where in ("price > cost", "price>COST and item <> 'x'")),
+    ],
 )
 def test_text_that_is_no_number_is_refused_with_its_row(load, options):
     with pytest.raises(InputError, match=r"'ask us', which is no number, in data row 2 .*'B7'"):
@@ -87,10 +92,10 @@ def test_rows_that_are_left_out_need_no_number(load, memory):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"where": "qty > 0"}, "qty.*The columns of .* 'cost'"),
+        ({"where": "qty > 0"}, "no column 'qty'.*The columns of .* 'cost'"),
         ({"where": "n"}, "is a condition"),
         ({"where": "n > 99"}, "no baskets.*left out by --where n > 99: 3"),
-        ({"value": "sum(n)"}, "aggregate"),
+        ({"value": "sum(n)"}, "one row at a time"),
         ({"value": "n); DROP TABLE t; --"}, "one SQL expression"),
         ({"value": "day"}, "must give a number"),
         ({"value": "n", "layout": "categorical"}, "--layout long"),
