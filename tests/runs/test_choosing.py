@@ -86,7 +86,7 @@ def test_a_pooled_sample_is_of_the_very_baskets_chosen(memory, monkeypatch):
     choose(memory, "north")
 
     def change_table(traced):
-        if traced.step == "selection/choose":
+        if "FROM chosen" in traced.sql:
             choose(memory, "south")
 
     memory.store.trace = change_table
