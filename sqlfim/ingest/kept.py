@@ -7,7 +7,7 @@ from sqlfim.errors import ConflictError
 from sqlfim.ingest.cells import as_flags, as_iso_times, distinct_text
 from sqlfim.ingest.labels import all_are, as_integers, as_text, decoded, value_type, widened
 from sqlfim.ingest.tally import Tally
-from sqlfim.store import shelves
+from sqlfim.store import basket_tables
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import step
 from sqlfim.store.store import Store
@@ -69,7 +69,7 @@ class KeptColumns:
         seen, is_long = self._seen.get(name, set()), name in self._has_long_integers
         before = self._old.kept[name] if self._old else None
         if self._old and before and seen - {before}:
-            column = shelves.kept_value(self._old.kept, name)
+            column = basket_tables.kept_value(self._old.kept, name)
             (ends,) = store.rows(step("store/value_range", rows=self._old.rows, column=column))
             if None in ends:  # blanks alone never fixed its type
                 before = None
@@ -85,7 +85,7 @@ class KeptColumns:
 def typed_as(types: dict[str, str], kept: pa.Array) -> pa.Array:
     """What `take` gave, as the struct that is stored."""
     columns = [_cast(kept.field(name), _ARROW_TYPES[kind]) for name, kind in types.items()]
-    return pa.StructArray.from_arrays(columns, list(shelves.field_names(types).values()))
+    return pa.StructArray.from_arrays(columns, list(basket_tables.field_names(types).values()))
 
 
 def _standard(values: pa.Array) -> pa.Array:

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import pyarrow as pa
 
 from sqlfim.errors import ParameterError, QueryError
+from sqlfim.store.basket_tables import kept_value
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.expressions import columns_used, heeds_zones, literals, missing_column, parsed
-from sqlfim.store.shelves import kept_value
 from sqlfim.store.steps import Sql, compose, identifier, joined, step
 from sqlfim.store.store import Store
 

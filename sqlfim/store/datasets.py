@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from sqlfim.errors import ConflictError, NotFoundError, ParameterError
 from sqlfim.kinds import text
-from sqlfim.store import shelves
+from sqlfim.store import basket_tables
 from sqlfim.store.catalog import Record
 from sqlfim.store.pool import Pool
 from sqlfim.store.steps import Sql, compose, step
@@ -62,7 +62,7 @@ class Dataset(Record):
                 )
             old.drop(store)
         dataset = cls.create(store, name=name, **values)
-        store.run(shelves.empty_baskets(dataset.dataset_id, dataset.kept))
+        store.run(basket_tables.empty_baskets(dataset.dataset_id, dataset.kept))
         _publish_baskets(store)
         return dataset
 
@@ -79,7 +79,7 @@ class Dataset(Record):
     @property
     def table(self) -> Sql:
         """The table of its baskets: see sql/store/create_baskets.sql."""
-        return shelves.baskets_table(self.dataset_id)
+        return basket_tables.baskets_table(self.dataset_id)
 
     @property
     def pool(self) -> Pool:
@@ -88,7 +88,7 @@ class Dataset(Record):
     @property
     def pool_rows(self) -> Sql:
         """If it has a `pool_rate`, its pooled `rows`, each with a `ticket`, stored by ticket."""
-        return shelves.pool_table(self.dataset_id)
+        return basket_tables.pool_table(self.dataset_id)
 
     @property
     def tables(self) -> list[Sql]:
@@ -130,10 +130,12 @@ class Dataset(Record):
         if kept == self.kept:
             return self
         values = (
-            (shelves.kept_text if kind == "VARCHAR" else shelves.kept_value)(self.kept, name)
+            (basket_tables.kept_text if kind == "VARCHAR" else basket_tables.kept_value)(
+                self.kept, name
+            )
             for name, kind in kept.items()
         )
-        struct = shelves.kept_struct(kept, values)
+        struct = basket_tables.kept_struct(kept, values)
         for table in self.tables:
             store.run(step("store/rewrite", table=table, kept=struct))
         dataset = self.update(store, kept=kept)
@@ -172,4 +174,4 @@ class Dataset(Record):
 def _publish_baskets(store: Store) -> None:
     """Make the view of all baskets again, since it names each dataset's table."""
     datasets = ((each.dataset_id, each.name, each.kept) for each in Dataset.all(store))
-    store.run(shelves.all_baskets(datasets))
+    store.run(basket_tables.all_baskets(datasets))

@@ -4,7 +4,7 @@ import json
 
 from duckdb import DuckDBPyConnection
 
-from sqlfim.store import shelves
+from sqlfim.store import basket_tables
 from sqlfim.store.settings import pin
 from sqlfim.store.steps import Sql, number, step
 
@@ -20,13 +20,13 @@ def split_datasets(connection: DuckDBPyConnection) -> None:
         kept = json.loads(types)
         datasets.append((dataset_id, name, kept))
         texts = (Sql(f"kept[{place}]") for place in range(1, len(kept) + 1))
-        same = {"dataset_id": number(dataset_id), "kept": shelves.kept_struct(kept, texts)}
-        tables = {"baskets": shelves.baskets_table(dataset_id)}
+        same = {"dataset_id": number(dataset_id), "kept": basket_tables.kept_struct(kept, texts)}
+        tables = {"baskets": basket_tables.baskets_table(dataset_id)}
         if pool_rate:
-            tables["pool"] = shelves.pool_table(dataset_id)
+            tables["pool"] = basket_tables.pool_table(dataset_id)
         for shared, own in tables.items():
             connection.execute(
                 step("store/split_format1", shared=Sql(shared), own=own, **same).text
             )
     connection.execute("DROP TABLE sqlfim_store.baskets; DROP TABLE sqlfim_store.pool")
-    connection.execute(shelves.all_baskets(datasets).text)
+    connection.execute(basket_tables.all_baskets(datasets).text)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlfim.errors import NotFoundError, ParameterError
 from sqlfim.packing import HEAD_BITS
-from sqlfim.store import shelves
+from sqlfim.store import basket_tables
 from sqlfim.store.conditions import explaining, passing
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.items import resolve
@@ -32,12 +32,12 @@ def readable(store: Store, dataset: Dataset, rows: Sql) -> Sql:
     """Stored rows as (basket, items, names, value), and then each kept column."""
     titles = {
         name: f"{field} (kept)" if field.lower() in _OWN_COLUMNS else field
-        for name, field in shelves.field_names(dataset.kept).items()
+        for name, field in basket_tables.field_names(dataset.kept).items()
     }
     kept = (
         compose(
             ", $value AS $title",
-            value=shelves.kept_value(dataset.kept, name),
+            value=basket_tables.kept_value(dataset.kept, name),
             title=identifier(titles[name]),
         )
         for name in dataset.kept
@@ -47,7 +47,7 @@ def readable(store: Store, dataset: Dataset, rows: Sql) -> Sql:
     return step(
         "store/list_baskets",
         rows=rows,
-        entries=shelves.looked_up(entries),
+        entries=basket_tables.looked_up(entries),
         has_names=Sql(str(bool(store.value(step("store/count", rows=dataset.name_rows))))),
         kept=joined("", kept),
     )

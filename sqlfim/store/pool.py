@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from sqlfim.store.shelves import baskets_table, pool_table
+from sqlfim.store.basket_tables import baskets_table, pool_table
 from sqlfim.store.steps import Sql, compose, number, step
 from sqlfim.store.store import Store
 
