@@ -34,7 +34,7 @@ entries AS MATERIALIZED (
     FROM rest
 ),
 ranks AS (
-    SELECT code, row_number() OVER (ORDER BY count(*) DESC, code) AS rank
+    SELECT code, row_number() OVER (ORDER BY count(*) DESC, code) - 1 AS rank
     FROM entries
     GROUP BY code
 ),
@@ -45,16 +45,30 @@ signed AS MATERIALIZED (
     JOIN ranks USING (code)
     GROUP BY ALL
 ),
-holders AS (
-    SELECT id, root, must_match, size, signature, unnest(ranks) AS rank
+-- Dense data has many itemsets that differ only in the 16 commonest items. They make one kind, and
+-- kinds are compared before their members are. A kind's number is a hash, so it only proposes.
+smalls AS MATERIALIZED (
+    SELECT * EXCLUDE (ranks), signature >> 16 AS rare_bits,
+           hash(root, must_match, rarest, rare_bits) AS kind
     FROM signed
+),
+holders AS MATERIALIZED (
+    SELECT *, signature >> 16 AS rare_bits, hash(root, must_match, rank, rare_bits) AS kind
+    FROM (SELECT id, root, must_match, size, signature, unnest(ranks) AS rank FROM signed)
+    SEMI JOIN (SELECT root, must_match, rarest AS rank FROM signed) USING (root, must_match, rank)
+),
+suspected_kinds AS MATERIALIZED (
+    SELECT small.kind AS small_kind, big.kind AS big_kind
+    FROM (SELECT DISTINCT root, must_match, rank, rare_bits, kind FROM holders) AS big
+    JOIN (SELECT DISTINCT root, must_match, rarest AS rank, rare_bits, kind FROM smalls) AS small
+    USING (root, must_match, rank)
+    WHERE small.rare_bits & big.rare_bits = small.rare_bits
 ),
 suspected AS MATERIALIZED (
     SELECT small.id, big.id AS superset
-    FROM holders AS big
-    JOIN signed AS small
-      ON small.root = big.root AND small.must_match = big.must_match
-     AND small.rarest = big.rank
+    FROM suspected_kinds
+    JOIN smalls AS small ON small.kind = small_kind
+    JOIN holders AS big ON big.kind = big_kind
     WHERE small.signature & big.signature = small.signature AND small.size < big.size
 ),
 contained AS (
@@ -62,7 +76,8 @@ contained AS (
     FROM suspected
     JOIN signed AS small USING (id)
     JOIN signed AS big ON big.id = superset
-    WHERE list_has_all(big.ranks, small.ranks)
+    WHERE (small.root, small.must_match) = (big.root, big.must_match)
+      AND list_has_all(big.ranks, small.ranks)
 )
 SELECT * EXCLUDE (id, must_match, key)
 FROM rest

@@ -1,7 +1,5 @@
 """The search for frequent itemsets, within a limit on their number."""
 
-from math import comb
-
 import numpy as np
 import pyarrow as pa
 
@@ -84,35 +82,3 @@ class Frequent(Search):
             largest = self.itemsets.argmax()
             self.min_counts[largest], self.itemsets[largest] = NEVER, 0
         self.store.report(f"Mining: {int(self.itemsets.sum()):,} itemsets so far")
-
-
-class ShallowFirst(Frequent):
-    """Stops at a size, if the items' counts suggest that itemsets of that size alone are too many.
-
-    The walk goes depth first, and could take hours over long candidates that fail before it has
-    met enough itemsets to give up. With several roots it does not stop, since some may be small.
-    """
-
-    _stopped_short = False
-
-    @property
-    def must_go_deeper(self) -> bool:
-        """Whether it stopped for nothing, so that a whole search is needed after all."""
-        return self._stopped_short and not self.given_up.all()
-
-    def first_level(self, totals: Ints, items: Extensions) -> Level:
-        level = super().first_level(totals, items)
-        if len(totals) == 1 and (size := self._size_of_too_many(level, totals[0])):
-            self.max_size, self._stopped_short = size, True
-        return level
-
-    def _size_of_too_many(self, level: Level, baskets: int) -> int | None:
-        """The least such size under the greatest, if the level's items were independent."""
-        for items in range(2, min(len(level), self.max_size - level.size) + 1):
-            # Any so many of these are frequent together.
-            common = np.count_nonzero(baskets * (level.count / baskets) ** items >= self.cutoff)
-            if common < items:
-                break
-            if comb(int(common), items) > self.scope.max_itemsets:
-                return level.size - 1 + items
-        return None

@@ -11,11 +11,12 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from sqlfim.errors import LimitError
-from sqlfim.mining.frequent import Frequent, ShallowFirst
+from sqlfim.mining.frequent import Frequent
 from sqlfim.mining.maximal import Maximal
 from sqlfim.mining.search import EVERYTHING, Scope
 from sqlfim.mining.top_k import TopK
 from sqlfim.mining.walk import explore
+from sqlfim.mining.wary import Wary
 from sqlfim.packing import Flags, Ints
 from sqlfim.store.steps import Sql
 from sqlfim.store.store import Store
@@ -61,7 +62,7 @@ def mine(
     min_counts = np.broadcast_to(min_counts, len(totals))
     search = _kind_of_search(scope)(store, min_counts, scope)
     explore(store, search, baskets, totals, item_counts)
-    if isinstance(search, ShallowFirst) and search.must_go_deeper:
+    if isinstance(search, Wary) and search.must_go_deeper:
         search = Frequent(store, min_counts, scope)
         explore(store, search, baskets, totals, item_counts)
     itemsets = search.listed()
@@ -73,4 +74,4 @@ def _kind_of_search(scope: Scope) -> type[Frequent]:
         return TopK
     if scope.condensed:
         return Maximal if scope.maximal else Frequent
-    return ShallowFirst
+    return Wary

@@ -1,6 +1,7 @@
 """The miner and the counter under every mix of constraints, against brute force."""
 
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import pyarrow as pa
@@ -147,15 +148,31 @@ def test_looking_ahead_finds_a_maximal_itemset_without_its_subsets(memory):
     assert of_root(mined, 0) == {frozenset(everything): 2}
 
 
-def test_too_many_short_itemsets_are_refused_before_longer_ones_are_counted(memory, monkeypatch):
+@pytest.mark.parametrize(("min_count", "limit", "queries"), [(5, 1000, 0), (30, 4000, 5)])
+def test_too_many_short_itemsets_are_refused_before_longer_ones_are_counted(
+    memory, monkeypatch, min_count, limit, queries
+):
     rng = random.Random(0)
     baskets = [set(rng.sample(range(30), 15)) for _ in range(400)]
     steps = []
     monkeypatch.setattr("sqlfim.mining.planner.ROWS_PER_SLICE", 20_000)
     monkeypatch.setattr(memory.store, "trace", lambda traced: steps.append(traced.step))
-    mined = mine(memory.store, packed([baskets]), 400, 30, Scope(max_itemsets=4000))
+    mined = mine(memory.store, packed([baskets]), 400, min_count, Scope(max_itemsets=limit))
     assert mined.skipped.all()
-    assert steps.count("mining/project_heads") <= 5
+    assert steps.count("mining/project_heads") <= queries
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_answer_of_exactly_the_limit_is_not_refused(memory, seed):
+    """Every set of so many items is a basket, which is where the lower bound is tightest."""
+    rng = random.Random(seed)
+    baskets = [set(items) for items in combinations(range(9), rng.randint(2, 8))]
+    min_count, scope = rng.choice([1, 2, 6]), Scope(max_size=rng.choice([None, 2, 3]))
+    found = expected(baskets, min_count, scope)
+    for limit in (len(found), len(found) - 1):
+        limited = replace(scope, max_itemsets=limit)
+        mined = mine(memory.store, packed([baskets]), len(baskets), min_count, limited)
+        assert of_root(mined.itemsets, 0) == (found if limit == len(found) else {})
 
 
 def test_items_that_only_seem_to_make_too_many_itemsets_are_mined_to_the_end(memory):
