@@ -288,3 +288,19 @@ def test_a_completed_basket_is_counted_in_every_kind_of_window(db, log, window):
     grow(log, ",b\na,b\n")
     stream.feed(log, **LINES)
     assert counts(stream.itemsets())["a", "b"] == 4
+
+
+def test_a_bookmark_of_format_1_follows_a_rotated_log_that_ended_in_half_a_line(db, log):
+    taker = Taker(db, "stream")
+    log.write_text("tea,jam\nmilk,bre")
+    taker.take(log, **LINES)
+    for forgetting in (
+        "known_files SET bytes = NULL, digest = NULL, changed_ns = NULL, finished = false",
+        "stream_baskets SET file_id = NULL, file_basket = NULL",
+        "streams SET from_format1 = true",
+    ):
+        db.sql(f"UPDATE sqlfim_store.{forgetting}")
+    grow(log, "ad\n")
+    log.rename(log.with_name("log.1"))
+    log.write_text("gin\n")
+    assert taker.take(log.parent, **LINES) == baskets_of("tea,jam\nmilk,bread\ngin")
