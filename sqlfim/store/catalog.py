@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields, replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from sqlalchemy import ColumnClause, TableClause, column, func, select, table
@@ -19,7 +20,7 @@ class Record:
     @classmethod
     def all(cls, store: Store, **equal: Any) -> list[Self]:
         """The rows whose columns have the given values, oldest first."""
-        rows = _table(cls)
+        rows = cls._table()
         found = store.catalog(select(rows).filter_by(**equal).order_by(rows.c[0]))
         return [cls(**cls._convert(json.loads, dict(row))) for row in found]
 
@@ -29,11 +30,11 @@ class Record:
         key = fields(cls)[0].name
         (next_id,) = store.catalog(select(func.nextval(f"sqlfim_store.{key}s").label(key)))
         record = cls(**dict(next_id), **values)
-        store.catalog(_table(cls).insert().values(cls._convert(json.dumps, vars(record))))
+        store.catalog(cls._table().insert().values(cls._convert(json.dumps, vars(record))))
         return record
 
     def update(self, store: Store, **changes: Any) -> Self:
-        statement = _table(type(self)).update().filter_by(**self._key())
+        statement = self._table().update().filter_by(**self._key())
         store.catalog(statement.values(self._convert(json.dumps, changes)))
         return replace(self, **changes)
 
@@ -43,6 +44,12 @@ class Record:
             for name in (*owned, self.TABLE):
                 rows = table(name, *map(column, self._key()), schema="sqlfim_store")
                 store.catalog(rows.delete().filter_by(**self._key()))
+
+    @classmethod
+    @cache  # SQLAlchemy knows a statement that it has compiled only if its table is the same object
+    def _table(cls) -> TableClause:
+        columns: list[ColumnClause[Any]] = [column(field.name) for field in fields(cls)]
+        return table(cls.TABLE, *columns, schema="sqlfim_store")
 
     def _key(self) -> dict[str, int]:
         key = fields(self)[0].name
@@ -54,8 +61,3 @@ class Record:
             name: convert(value) if name in cls.JSON and value is not None else value
             for name, value in values.items()
         }
-
-
-def _table(record: type[Record]) -> TableClause:
-    columns: list[ColumnClause[Any]] = [column(field.name) for field in fields(record)]
-    return table(record.TABLE, *columns, schema="sqlfim_store")
