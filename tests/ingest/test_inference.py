@@ -6,6 +6,7 @@ import random
 import shlex
 from collections import Counter
 from itertools import product
+from pathlib import Path
 
 import pytest
 from oracle import shared
@@ -15,6 +16,7 @@ from sqlfim.ingest import DoubtError
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.reading import read
 
+MISREAD = Path(__file__).with_name("misread")
 BY_POSITION = {"basket": 1, "item": 2}
 LOADS, MAY_ASK = False, True
 
@@ -47,7 +49,7 @@ LOADS, MAY_ASK = False, True
     ],
 )
 def test_shapes_that_were_once_misread(load, file, options, size, may_ask):
-    path = shared(f"misread/{file}")
+    path = MISREAD / file
     try:
         baskets = load(path, **options)
     except DoubtError as doubt:
@@ -64,14 +66,14 @@ def test_shapes_that_were_once_misread(load, file, options, size, may_ask):
 
 def test_no_one_encoding_is_pressed(load):
     with pytest.raises(InputError, match=r"windows-1252.*gbk"):
-        load(shared("misread/gbk.csv"))
+        load(MISREAD / "gbk.csv")
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
 def test_records_in_a_cell_are_refused_with_the_query_that_reads_them(load, form):
     lines = '{"id": 1, "tags": [{"id": 4, "name": "rye"}, {"id": 7, "name": "jam"}]}\n'
     lines += '{"id": 2, "tags": [{"id": 4, "name": "rye"}]}\n{"id": 3, "tags": []}\n'
-    source = lines if form == "jsonl" else shared("misread/objects_in_cell.csv")
+    source = lines if form == "jsonl" else MISREAD / "objects_in_cell.csv"
     with pytest.raises(InputError, match="lists of records") as refusal:
         load(source, "it's.jsonl", layout="list", item="tags")
     _, query = shlex.split(str(refusal.value).splitlines()[-1])
