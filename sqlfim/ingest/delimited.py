@@ -17,8 +17,8 @@ from sqlfim.ingest.options import DoubtError, ReadOptions
 from sqlfim.ingest.tables import MOST_SAMPLE_ROWS, Sample, Source, column_names, sample_rows
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
-from sqlfim.packing import nested
-from sqlfim.store.flow import mapped
+from sqlfim.packing import Array, nested
+from sqlfim.store.flow import gathered, mapped
 
 #: The column that holds the rest of each line, after the cells that options name.
 REST = "\0items"
@@ -33,8 +33,9 @@ _NUMBERS = re.compile(rb"(?:[-\d\s]++|(?<=\n)[@#%].*+)++")
 #: Elsewhere it takes a space, as in `# Exported: 2024-01-31`, since `#tag` may be an item.
 _REMARKS = re.compile(rb"(?:#(?: [^\r\n]*+)?[\r\n]++)++")
 _EXCEL_SEPARATOR = re.compile(rb'"?sep=([ -~\t])"?[\r\n]+')
-_CODED = pa.dictionary(pa.int32(), pa.string())
-_Kinds = dict[str, pa.DataType]
+#: Long rows are coded this many bytes of cells at a time, so that most labels repeat among them.
+CODED_BYTES = 8 << 20
+_LAST_ASCII = 0x7F
 
 
 def from_text(text: Text, options: ReadOptions, tally: Tally, threads: int | None) -> Source:
@@ -159,7 +160,10 @@ class _Delimited:
             return mapped(partial(self._lines, plan), self._watched(blocks), self.threads)
         if not self.text.live:
             blocks = self._without_totals(blocks, plan)
-        return mapped(partial(self._table, plan), blocks, self.threads)
+        tables = mapped(partial(self._table, plan), blocks, self.threads)
+        if plan.layout != "long" or self.text.live:
+            return tables
+        return mapped(partial(_coded, plan), gathered(tables, CODED_BYTES), self.threads)
 
     def _watched(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, str]]:
         """Each block with its separator, which first lines of one word each leave open."""
@@ -211,10 +215,7 @@ class _Delimited:
     def _table(self, plan: ReadOptions, block: bytes) -> pa.Table:
         width = self.width or len(self.names)
         columns = plan.columns(self.names[:width])
-        # Labels are coded here, on several threads. The first column stays text, to find blanks in.
-        coded = set(columns[1:]) - set(plan.basket) if plan.layout == "long" else set()
-        kinds = {name: _CODED if name in coded else pa.string() for name in columns}
-        table = self._clean_table(block, self.names[:width], kinds)
+        table = self._clean_table(block, self.names[:width], columns)
         if table is None:
             rows = self._rows(block, self.separator)
             if wide := next((row for row in rows if "".join(row[width:]).strip()), None):
@@ -225,19 +226,19 @@ class _Delimited:
                 )
             self.tally.add("short", sum(len(row) < width for row in rows))
             cells = {name: rest for name, *rest in zip_longest(self.names, *rows, fillvalue="")}
-            table = pa.table({name: pa.array(cells[name], kinds[name]) for name in columns})
+            table = pa.table({name: pa.array(cells[name], pa.string()) for name in columns})
         return table
 
-    def _clean_table(self, block: bytes, header: list[str], kinds: _Kinds) -> pa.Table | None:
+    def _clean_table(self, block: bytes, header: list[str], columns: list[str]) -> pa.Table | None:
         """The fast way, or None if the block needs the lenient one."""
         from pyarrow import csv
 
         quoted, mark = b'"' in block, self.separator
         padded = quoted and _pads_a_quote(block, mark)
-        if mark == " " or padded or self._repeats_header(block):
+        if mark == " " or padded:
             return None
 
-        def parse(wanted: _Kinds) -> pa.Table:
+        def parse(wanted: list[str]) -> pa.Table:
             return csv.read_csv(
                 pa.py_buffer(block),
                 csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=header),
@@ -245,19 +246,24 @@ class _Delimited:
                     delimiter=mark, quote_char=quoted and '"', ignore_empty_lines=False
                 ),
                 csv.ConvertOptions(
-                    check_utf8=False, column_types=wanted, include_columns=list(wanted)
+                    check_utf8=False,
+                    column_types=dict.fromkeys(wanted, pa.string()),
+                    include_columns=wanted,
                 ),
             )
 
         try:
-            table = parse(kinds)
+            table = parse(columns)
         except (pa.ArrowInvalid, pa.ArrowKeyError):
             return None
+        initials = first_bytes(one_array(table.column(0)))
+        if _may_hold_name(initials, columns[0]) and self._repeats_header(block):
+            return None
         # A row of bare separators starts with an empty cell, so only such rows are looked at.
-        suspects = np.flatnonzero(first_bytes(one_array(table.column(0))) <= ord(" "))
+        suspects = np.flatnonzero(initials <= ord(" "))
         if not len(suspects):
             return table
-        cells = table if len(kinds) == len(header) else parse(dict.fromkeys(header, pa.string()))
+        cells = table if len(columns) == len(header) else parse(header)
         cells = cells.take(suspects)
         blank = reduce(pc.and_, (as_text(column).is_null() for column in cells.columns))
         self.tally.add("blank", blank.true_count)
@@ -279,6 +285,22 @@ class _Delimited:
             last = last[:cut] + last[len(data) :].partition(b"\n")[2]
         if last:
             yield last
+
+
+def _coded(plan: ReadOptions, rows: pa.Table) -> pa.Table:
+    """With dictionaries for the columns whose values repeat: all but the ids and the times."""
+    plain = {*plan.basket, plan.time}
+    columns = {
+        name: one_array(rows[name] if name in plain else rows[name].dictionary_encode())
+        for name in rows.column_names
+    }
+    return pa.table(columns)
+
+
+def _may_hold_name(initials: Array, name: str) -> bool:
+    """Whether a cell starts as its column's name does, or as padding or a byte-order mark does."""
+    is_odd = (initials <= ord(" ")) | (initials > _LAST_ASCII)
+    return bool(is_odd.any()) or name.encode()[0] in initials
 
 
 def _pads_a_quote(block: bytes, separator: str) -> bool:

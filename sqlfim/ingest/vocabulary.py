@@ -1,7 +1,7 @@
 """Gives each item a code, and packs baskets of labels into heads and tails."""
 
 from collections.abc import Iterable, Mapping
-from itertools import pairwise, repeat
+from itertools import islice, pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -123,12 +123,14 @@ class Vocabulary:
         if spellings.type != pa.string() or len(self._spellings) > ARROW_LEAD * len(spellings):
             known = map(self._spellings.get, _listed(spellings), repeat(_UNSEEN))
             return np.fromiter(known, np.int32)
-        if len(self._as_arrays[0]) < len(self._spellings):
-            texts = [text if isinstance(text, str) else None for text in self._spellings]
-            codes = np.array([*self._spellings.values(), _UNSEEN], np.int32)
-            self._as_arrays = pa.array(texts, pa.string()), codes
-        places = pc.index_in(spellings, self._as_arrays[0], skip_nulls=True)
-        found: Array = self._as_arrays[1].take(places.fill_null(-1).to_numpy())
+        texts, codes = self._as_arrays
+        if new := dict(islice(self._spellings.items(), len(texts), None)):
+            added = pa.array([text if isinstance(text, str) else None for text in new], pa.string())
+            texts = pa.concat_arrays([texts, added])
+            codes = np.append(codes[:-1], np.array([*new.values(), _UNSEEN], np.int32))
+            self._as_arrays = texts, codes
+        places = pc.index_in(spellings, texts, skip_nulls=True)
+        found: Array = codes.take(places.fill_null(-1).to_numpy())
         return found
 
     def _look_up(self, table: Array, indices: Array, dictionary: pa.Array | None) -> Array:

@@ -57,6 +57,20 @@ def mapped(
             yield coming.popleft().result()
 
 
+def gathered(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
+    """The same rows, in tables of `size` bytes or more but for the last. Nothing is copied."""
+    waiting: list[pa.Table] = []
+    held = 0
+    for table in tables:
+        waiting.append(table)
+        held += table.get_total_buffer_size()
+        if held >= size:
+            yield pa.concat_tables(waiting)
+            waiting, held = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting)
+
+
 def in_row_groups(batches: Iterable[pa.RecordBatch]) -> Generator[pa.RecordBatch, None, None]:
     """The same rows, a row group at a time. DuckDB copies any others again, on one thread."""
     waiting: list[pa.RecordBatch] = []

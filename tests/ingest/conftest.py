@@ -37,13 +37,14 @@ def load(memory, tmp_path):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Makes small sources cross many batches, blocks and buckets, and spill."""
-    from sqlfim.ingest import regrouping, tables, text, vocabulary
+    from sqlfim.ingest import delimited, regrouping, tables, text, vocabulary
     from sqlfim.store import flow
 
     monkeypatch.setattr(tables, "BATCH", 97)
     monkeypatch.setattr(regrouping, "BATCH", 97)
     monkeypatch.setattr(regrouping, "BUCKET_BITS", 3)
     monkeypatch.setattr(text, "BLOCK_BYTES", 701)
+    monkeypatch.setattr(delimited, "CODED_BYTES", 900)
     monkeypatch.setattr(text, "_HEAD_BYTES", 700)
     monkeypatch.setattr(vocabulary, "PIECE", 31)
     monkeypatch.setattr(flow, "SPOOL_MEMORY", 100)
