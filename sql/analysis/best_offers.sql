@@ -1,5 +1,5 @@
 -- Yields, for each cart and root, the places of the best offers among the first `depth` of each
--- match. An item is offered once, and never to a cart that holds it.
+-- match. An item is offered once, and never to a cart that rules it out.
 WITH reached AS (
     SELECT cart, unnest(range(first_slot, least(first_slot + $depth, last_slot + 1)))::INTEGER AS slot
     FROM $matches

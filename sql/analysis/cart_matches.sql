@@ -1,5 +1,5 @@
 -- Yields each cart with every antecedent that it holds, as the slots of that antecedent's offers.
--- A cart holds at most `size` of the items offered, so no offer after the first `length + size`
+-- A cart rules out at most `size` of the items offered, so no offer after the first `length + size`
 -- can be among its best `length`.
 WITH slots AS MATERIALIZED (
     SELECT root, antecedent, min(slot) AS first_slot, count(*) AS offers
@@ -20,8 +20,8 @@ antecedents AS (
     HAVING count(*) = size  -- A stream's estimates can list an itemset without one of its items.
 ),
 contents AS MATERIALIZED (
-    SELECT cart, root, count(*) AS size, list(code) AS codes,
-           bit_or(1::UBIGINT << (code % 64)::UBIGINT) AS signature
+    SELECT cart, root, count(*) AS size, list(code) FILTER (is_held) AS codes,
+           bit_or(1::UBIGINT << (code % 64)::UBIGINT) FILTER (is_held) AS signature
     FROM $cart_items
     GROUP BY cart, root
 ),

@@ -67,6 +67,10 @@ class Family(ABC):
         """Each `item` with the `label` of each of its categories, if the itemsets hold such."""
         return None
 
+    def is_categorical(self) -> bool:
+        """Whether the items are the values of a table's columns, of which a basket has one each."""
+        return False
+
     def range_edges(self) -> Mapping[str, list[float]]:
         """The edges of the ranges that each numeric column of the data was cut into."""
         return {}

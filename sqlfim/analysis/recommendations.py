@@ -14,7 +14,6 @@ from sqlfim.analysis.rule_search import UNLIMITED, searched
 from sqlfim.analysis.rules import how_to_find_rules, lesser_measures, measured, with_sides
 from sqlfim.kinds import whole_number
 from sqlfim.store.steps import Sql, number, step
-from sqlfim.store.store import Store
 from sqlfim.words import plural
 
 
@@ -37,7 +36,7 @@ def recommend(
             rank=Sql(question.sort.best_first),
             fill=question.fill,
         )
-        rows = with_sides(family, itemsets, _chosen(store, itemsets, offers, carts, length))
+        rows = with_sides(family, itemsets, _chosen(family, itemsets, offers, carts, length))
 
     before = "rank, consequent[1] AS item, coalesce(antecedent, []) AS antecedent"
     after = "consequent_names[1] AS name, antecedent_names"
@@ -52,13 +51,15 @@ def recommend(
     return result(store, measured(family, rows, before, after), summary, hidden=hidden)
 
 
-def _chosen(store: Store, itemsets: Sql, offers: Sql, carts: Carts, length: int) -> pa.Table:
+def _chosen(family: Family, itemsets: Sql, offers: Sql, carts: Carts, length: int) -> pa.Table:
     """Each cart's best offers.
 
     A cart can match thousands of rules, and needs only a few. So a draft is made from the first
     offers of each antecedent, and then only the offers that could improve on it are read.
     """
+    store = family.store
     arguments: dict[str, object] = {
+        "is_categorical": family.is_categorical(),
         "keyed": itemsets,
         "entries": carts.entries,
         "carts": number(carts.count),

@@ -74,6 +74,11 @@ class RunFamily(Family):
             )
         return self._categories()
 
+    def is_categorical(self) -> bool:
+        # Categories are labelled like the values of a column, but a basket may hold several.
+        recipe = self._dataset.recipe if self._dataset and not self.question.level else {}
+        return bool(recipe.get("is_categorical"))
+
     def range_edges(self) -> Mapping[str, list[float]]:
         return self._dataset.recipe.get("edges", {}) if self._dataset else {}
 

@@ -42,9 +42,8 @@ def scale(
     names, categories = store.arrow(source.name_rows), store.arrow(source.category_rows)
     settings = {"fold_case": source.folds_case, "time": source.time_column}
     with store.transaction():
-        dataset = Dataset.claim(
-            store, name, replace, kept=source.kept, settings=settings, has_values=source.has_values
-        )
+        alike = {"kept": source.kept, "has_values": source.has_values, "recipe": source.recipe}
+        dataset = Dataset.claim(store, name, replace, settings=settings, **alike)
         store.run(step("ingest/insert_baskets", table=dataset.table, rows=rows))
         for table, about in (("item_names", names), ("item_categories", categories)):
             key = dataset.dataset_id

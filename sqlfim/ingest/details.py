@@ -76,7 +76,7 @@ class Details:
         """What a later append must do alike."""
         plan = self._plan
         used = {name: getattr(plan, name) for name in ("where", "value", "item_name", "category")}
-        used["edges"] = self.edges
+        used |= {"edges": self.edges, "is_categorical": plan.layout == "categorical"}
         return {**(plan.earlier or {}), **{name: value for name, value in used.items() if value}}
 
     def describe(self, items: pa.Array, rows: pa.Table, plan: DatasetOptions) -> None:

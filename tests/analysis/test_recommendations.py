@@ -169,3 +169,15 @@ def test_the_command_scores_one_basket_or_a_file(db, path, tmp_path, sqlfim_comm
     for arguments in ([], ["milk", "--baskets", carts], ["milk", "--item", "product"]):
         with pytest.raises(sqlfim.ParameterError, match="--baskets"):
             sqlfim_command("recommend", path, *arguments)
+
+
+@pytest.mark.parametrize("limit", [1, 9])
+def test_a_row_is_offered_no_other_value_of_a_column_that_it_has(db, limit):
+    rows = [{"age": age, "sex": "m", "pet": "cat"} for age in range(30, 50)]
+    db.load([*rows, {"age": 70, "sex": "f", "pet": "dog"}], layout="categorical", bin="age=40,60")
+    db.generate(name="scaled", scale="baskets", baskets=42)
+    for dataset in ("baskets", "scaled"):
+        run, row = db.mine(dataset, min_count=1), [{"age": 35, "sex": "f"}]
+        offers = run.recommend(baskets=row, layout="categorical", fill=True, limit=limit)
+        expected = [("pet=cat", ["age=(-inf, 40)"]), ("pet=dog", ["sex=f"])]
+        assert offers.select("item, antecedent").fetchall() == expected[:limit]
