@@ -21,26 +21,25 @@ class Maximal(Frequent):
 
     def __init__(self, store: Store, min_counts: Ints, scope: Scope) -> None:
         super().__init__(store, min_counts, scope)
-        #: For each node of the tree: 1 if it has been settled.
-        self._settled = Column(np.uint8)
+        self._settled_nodes = Column(np.int64)
 
-    def worth_extending(self, level: Level) -> Flags:
-        return super().worth_extending(level) & (self._marks().take(level.node) == 0)
-
-    def look_ahead(self, kernel: Kernel) -> None:
+    def look_ahead(self, kernel: Kernel) -> Flags:
         if self.apart:  # siblings may then be frequent together, and still no itemset
-            return
+            return super().look_ahead(kernel)
         level, counts = kernel.level, kernel.count_with_all_earlier(self.cutoff)
         together = counts >= self.min_counts.take(level.root)
         # The count is 0 for a prefix's first sibling, so no run goes on into the next prefix.
         next_too = np.append(together[1:], False)
-        self._marks()[level.node[together | next_too]] = 1
         last = np.flatnonzero(together & ~next_too)
         self._record_runs(level, last, counts[last])
+        settled = together | next_too
+        self._settled_nodes.extend(level.node[settled])
+        return settled
 
     def listed(self) -> pa.Table:
         tree = self.tree
-        leaves = tree.reaching(self.min_counts) & tree.childless() & (self._marks() == 0)
+        leaves = tree.reaching(self.min_counts) & tree.childless()
+        leaves[self._settled_nodes.values] = False
         return tree.listed(tree.with_whole_chains(np.flatnonzero(leaves), self.max_size))
 
     def _record_runs(self, level: Level, last: Ints, counts: Ints) -> None:
@@ -52,7 +51,3 @@ class Maximal(Frequent):
         while len(going_on := np.flatnonzero(level.rank[place] > 0)):
             place, counts = place[going_on] - 1, counts[going_on]
             nodes = self.tree.add(nodes[going_on], level.item[place], counts)
-
-    def _marks(self) -> Ints:
-        self._settled.extend(np.zeros(len(self.tree) - len(self._settled.values)))
-        return self._settled.values

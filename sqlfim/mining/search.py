@@ -76,10 +76,15 @@ class Search(ABC):
         return level.where(self.worth_extending(level))
 
     def worth_extending(self, level: Level) -> Flags:
+        """Which itemsets may still be part of a longer one that is wanted."""
         return np.full(len(level), level.size < self.max_size)
 
-    def look_ahead(self, kernel: Kernel) -> None:  # noqa: B027
-        """A chance to settle some of a kernel's itemsets, so that they need no extending."""
+    def look_ahead(self, kernel: Kernel) -> Flags:
+        """Settle some of a kernel's itemsets without a search, and say which. Most searches cannot.
+
+        A settled itemset is not extended, but its item still extends its later siblings.
+        """
+        return np.zeros(len(kernel.level), bool)
 
     @abstractmethod
     def _wanted(self, prefixes: Level, found: Extensions) -> Flags:

@@ -38,10 +38,11 @@ def extend(search: Search, planner: Planner, rows: Rows, level: Level) -> None:
     """Find all that lies below a level, given the rows of its prefixes."""
     with closing(planner.kernels(rows, level)) as kernels:
         for kernel in kernels:
-            search.look_ahead(kernel)
+            unsettled = ~search.look_ahead(kernel)
             for places in kernel.slices():
                 # A threshold may have risen while the slices before this one were searched.
-                places = places[search.worth_extending(kernel.level.take(places))]
+                worth_it = search.worth_extending(kernel.level.take(places))
+                places = places[worth_it & unsettled[places]]
                 if not len(places):
                     continue
                 prefixes = kernel.level.take(places)

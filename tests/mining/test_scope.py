@@ -139,6 +139,14 @@ def test_the_border_keeps_pairs_apart(memory, seed):
         assert members_and_border.items() <= of_root(counted, root).items() <= every.items()
 
 
+def test_items_that_are_settled_in_the_head_still_extend_those_of_the_tail(memory):
+    head = set(range(10))
+    baskets = [head | {70}] * 2 + [head - {code} for code in head] + [{70}]
+    scope = Scope(condensed=True, maximal=True)
+    mined = mine(memory.store, packed([baskets]), len(baskets), 2, scope).complete()
+    assert of_root(condense(memory.store, mined, Only.maximal), 0) == {frozenset(head | {70}): 2}
+
+
 def test_looking_ahead_finds_a_maximal_itemset_without_its_subsets(memory):
     """Each of the 2^40 subsets is closed."""
     everything = set(range(40))
