@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.packing import Array
+from sqlfim.store.steps import number
 from sqlfim.store.store import Store
 from sqlfim.streaming.adaptive import Adaptive
 from sqlfim.streaming.cbsw import Cbsw
@@ -151,7 +152,9 @@ class Engine:
 
     def _expire_baskets(self) -> None:
         expired = min(self.clock.earliest - self.settings.retained.ticks, self.window.needed_after)
-        self.record.remove(self.store, "stream_baskets", "tick <= $expired", expired=expired)
+        if expired > 0 or self.settings.timed:
+            cut = number(expired)
+            self.record.remove(self.store, "stream_baskets", "tick <= $cut", cut=cut)
 
     def _save_window(self) -> None:
         """Write the labels, the members and the window's state."""

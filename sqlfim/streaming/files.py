@@ -103,6 +103,7 @@ class FileFeed:
         self._row = replace(sighting.row(), finished=False)
         self._joins_by_id = not ids_repeat and bool(reading.plan.basket)
         self._bookmark = Bookmark()
+        self._engine: Engine | None = None
         self._changes: pa.Table | None = None
 
     def pass_over(self, arrivals: Arrivals, last_basket: list[str | None] | None) -> int:
@@ -119,6 +120,9 @@ class FileFeed:
 
     def commit(self, engine: Engine, chunk: pa.Table, batch_size: int) -> Iterator[Commit]:
         """Add the next chunk. An empty one is the end of the file."""
+        if engine is not self._engine:  # another process may have written in between
+            self._refuse_a_rival()
+        self._engine = engine
         places = self._bookmark.baskets + np.arange(len(chunk))
         file_id = self._record(chunk)
         changes, self._changes = self._changes, None
@@ -164,7 +168,6 @@ class FileFeed:
 
     def _record(self, chunk: pa.Table) -> int:
         """Put in the ledger that a chunk is taken. Gives the file's id."""
-        self._refuse_a_rival()
         self._bookmark = bookmark = self._bookmark.after(chunk)
         row = replace(
             self._row,

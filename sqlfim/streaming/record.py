@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
@@ -21,6 +22,8 @@ OWNED_TABLES = (
     *("adaptive_windows", "adaptive_totals", "adaptive_losses"),
     *("cbsw_windows", "cbsw_members", "cbsw_counts"),
 )
+#: Up to this many numbers are quicker written into a statement than joined from a table.
+_WRITTEN_OUT = 30
 
 
 @dataclass(frozen=True)
@@ -100,9 +103,14 @@ class StreamRecord(Record):
         where = compose(condition, **values)
         store.run(self.step("delete", table=identifier(table), condition=where))
 
-    def remove_among(self, store: Store, table: str, column: str, values: ArrayLike) -> None:
-        if len(among := pa.table([values], ["value"])):
-            self.remove(store, table, "$key IN (FROM $among)", key=identifier(column), among=among)
+    def remove_among(self, store: Store, table: str, column: str, integers: ArrayLike) -> None:
+        values = np.asarray(integers)
+        if len(values) > _WRITTEN_OUT:
+            among = compose("FROM $listed", listed=pa.table({"value": values}))
+        else:
+            among = Sql(", ".join(number(value).text for value in values))
+        if len(values):
+            self.remove(store, table, "$key IN ($among)", key=identifier(column), among=among)
 
     def replace(self, store: Store, table: str, rows: pa.Table) -> None:
         self.remove(store, table)
