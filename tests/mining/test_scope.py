@@ -71,8 +71,15 @@ def of_root(table, root):
     return found
 
 
+@pytest.fixture
+def either_way(seed, monkeypatch):
+    """With even seeds the heads are searched before the tails, as those of dense data are."""
+    if seed % 2 == 0:
+        monkeypatch.setattr("sqlfim.mining.planner.SPARSE_HEAD_BITS", 0)
+
+
 @pytest.mark.parametrize("seed", range(30))
-def test_constraints_agree_with_brute_force(memory, seed):
+def test_constraints_agree_with_brute_force(memory, seed, either_way):
     rng = random.Random(seed)
     roots, codes, apart = shop(rng)
     scope = Scope(
@@ -91,7 +98,7 @@ def test_constraints_agree_with_brute_force(memory, seed):
 
 @pytest.mark.parametrize("only", Only)
 @pytest.mark.parametrize("seed", range(9))
-def test_closed_and_maximal_agree_with_brute_force(memory, seed, only):
+def test_closed_and_maximal_agree_with_brute_force(memory, seed, only, either_way):
     roots, codes, apart = shop(random.Random(seed))
     scope = Scope(
         apart=apart if seed % 3 == 0 else (),
