@@ -18,7 +18,7 @@ from sqlfim.ingest.tables import MOST_SAMPLE_ROWS, Sample, Source, column_names,
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
 from sqlfim.packing import Array, nested
-from sqlfim.store.flow import gathered, mapped
+from sqlfim.store.flow import ahead, gathered, mapped
 
 #: The column that holds the rest of each line, after the cells that options name.
 REST = "\0items"
@@ -163,7 +163,7 @@ class _Delimited:
         tables = mapped(partial(self._table, plan), blocks, self.threads)
         if plan.layout != "long" or self.text.live:
             return tables
-        return mapped(partial(_coded, plan), gathered(tables, CODED_BYTES), self.threads)
+        return ahead(map(partial(_coded, plan), gathered(tables, CODED_BYTES)), self.threads)
 
     def _watched(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, str]]:
         """Each block with its separator, which first lines of one word each leave open."""
@@ -288,8 +288,8 @@ class _Delimited:
 
 
 def _coded(plan: ReadOptions, rows: pa.Table) -> pa.Table:
-    """With dictionaries for the columns whose values repeat: all but the ids and the times."""
-    plain = {*plan.basket, plan.time}
+    """With dictionaries, but for the ids and kept columns, which are read only once a basket."""
+    plain = {*plan.basket, *plan.kept}
     columns = {
         name: one_array(rows[name] if name in plain else rows[name].dictionary_encode())
         for name in rows.column_names

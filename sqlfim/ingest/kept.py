@@ -30,13 +30,19 @@ _LARGEST_EXACT = 2**53
 
 
 class KeptColumns:
-    """Sees all the new values of the kept columns, and then gives them their types."""
+    """Sees the new values of the kept columns, and then gives them their types."""
 
-    def __init__(self, old: Dataset | None) -> None:
-        self._old = old
+    def __init__(self, old: Dataset | None, time: str | None) -> None:
+        self._old, self._time = old, time
         self._names = list(old.kept) if old else None
         self._seen: dict[str, set[str]] = {}
         self._has_long_integers: set[str] = set()
+
+    @property
+    def are_settled(self) -> bool:
+        """Whether no more values can change a type: text holds anything, and a time is a time."""
+        texts = {name for name, kinds in self._seen.items() if "VARCHAR" in kinds}
+        return all(name == self._time or name in texts for name in self._names or ())
 
     def take(self, chunk: pa.Table) -> pa.Array | None:
         """A chunk's kept columns, if it has any. Text stays as it is spelled, for now."""

@@ -19,8 +19,8 @@ _TRIED_FIRST = 16
 
 def label(value: object) -> str | None:
     """An item's label, or None for what is no item."""
-    if type(value) is str:  # by far the commonest, so it is spared the tests below
-        return tidy(value) or None
+    if type(value) in (str, int):  # by far the commonest, so they are spared the tests below
+        return tidy(str(value)) or None
     if value is None or type(value).__name__ == "NAType" or value != value:  # pandas.NA, NaN
         return None
     if isinstance(value, float | np.floating) and value.is_integer():

@@ -5,7 +5,7 @@ buckets, which are ranges of those numbers, and then a few buckets at a time are
 DuckDB needs several times as long to sort or group the same rows.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -116,12 +116,15 @@ def regrouped(
     """A basket for each id, in the order of first appearance."""
     ids, columns = Numbering(), dict[str, Numbering]()
 
+    def hashed() -> int:
+        return max(numbering.hashed for numbering in (ids, *columns.values()))
+
     def numbered() -> Iterator[Array]:
         """Batches of rows in which the basket, and every other cell, is a number."""
         for batches in files:
             earlier = ids.size
             identified = mapped(lambda batch: _identified(batch, keys, tally), batches, threads)
-            for group in _gathered(identified, ids):
+            for group in _outnumbering(identified, hashed):
                 cells = [ids.number([one_array(rows["basket"]) for rows in group])]
                 for name in group[0].column_names[1:]:
                     numbering = columns.setdefault(name, Numbering())
@@ -170,12 +173,14 @@ def _identified(batch: pa.Table, keys: int, tally: Tally) -> pa.Table:
     return rows.filter(ids.is_valid()) if ids.null_count else rows
 
 
-def _gathered(batches: Iterable[pa.Table], ids: Numbering) -> Iterator[list[pa.Table]]:
-    """Groups of batches that outnumber the ids hashed so far, which keeps the work linear."""
+def _outnumbering(
+    batches: Iterable[pa.Table], hashed: Callable[[], int]
+) -> Iterator[list[pa.Table]]:
+    """Groups of batches that outnumber the values hashed so far, which keeps the work linear."""
     group: list[pa.Table] = []
     for batch in filter(len, batches):
         group.append(batch)
-        if sum(map(len, group)) >= 2 * ids.hashed:
+        if sum(map(len, group)) >= 2 * hashed():
             yield group
             group = []
     if group:

@@ -52,10 +52,14 @@ def write(
     replace: bool = False,
     fold_case: bool = False,
     ids_repeat: bool = False,
+    time: str | None = None,
     tally: Tally | None = None,
     details: Details | None = None,
 ) -> Loaded:
-    """Store the chunks. They are drawn on another thread, so making them must not use `store`."""
+    """Store the chunks. They are drawn on another thread, so making them must not use `store`.
+
+    `time` names a kept column that is sure to hold times in every chunk.
+    """
     tally = tally or Tally()
     with store.transaction():
         old = existing(store, name, append, replace)
@@ -64,7 +68,7 @@ def write(
             tables = map(pa.table, filter(len, read))
             start = list(islice(tables, SMALL_APPEND_CHUNKS if old else 0))
             vocabulary = _vocabulary(store, old, start, fold_case)
-            packer = _Packer(store, vocabulary, old)
+            packer = _Packer(store, vocabulary, old, time)
             batches = packer.batches(chain(start, tables), tally)
             first = next(batches, None)
             if first is None:
@@ -72,7 +76,8 @@ def write(
             if old:
                 dataset = old.retyped(store, packer.kept_types)
             else:
-                dataset = Dataset.claim(store, name, replace, kept=packer.kept_types)
+                has_text_ids = first["id_text"].null_count < len(first)
+                dataset = Dataset.claim(store, name, replace, has_text_ids, kept=packer.kept_types)
             _insert(store, dataset, first.schema, chain([first], batches))
         pa.default_memory_pool().release_unused()  # or it would add to the next run's peak
         if old and not ids_repeat:
@@ -143,8 +148,10 @@ def _insert(
 class _Packer:
     """Turns chunks into rows of a dataset's table, and keeps the totals of what it has packed."""
 
-    def __init__(self, store: Store, vocabulary: Vocabulary, old: Dataset | None) -> None:
-        self._store, self._kept = store, KeptColumns(old)
+    def __init__(
+        self, store: Store, vocabulary: Vocabulary, old: Dataset | None, time: str | None
+    ) -> None:
+        self._store, self._kept = store, KeptColumns(old, time)
         self._first_position = old.next_position if old else 0
         self._has_values = old.has_values if old else None
         self.vocabulary = vocabulary
@@ -158,17 +165,21 @@ class _Packer:
     def batches(
         self, chunks: Iterable[pa.Table], tally: Tally
     ) -> Generator[pa.RecordBatch, None, None]:
-        """The rows. With kept columns, they all wait, since the last value may change a type."""
+        """The rows. They wait for as long as a later value may change a kept column's type."""
         packed = map(self._packed, chunks)
         start = list(islice(packed, 1))
         if not start or "kept" not in start[0].schema.names:
             yield from chain(start, packed)
             return
-        waiting = _set_aside(chain(start, packed), Spool(self._store.path))
+        waiting = _set_aside(chain(start, self._while_unsettled(packed)), Spool(self._store.path))
         self.kept_types = self._kept.types(self._store, tally)
-        for batch in waiting:
+        for batch in chain(waiting, packed):
             kept = typed_as(self.kept_types, batch["kept"])
             yield batch.drop_columns("kept").append_column("kept", kept)
+
+    def _while_unsettled(self, packed: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        while not self._kept.are_settled and (batch := next(packed, None)) is not None:
+            yield batch
 
     def _packed(self, chunk: pa.Table) -> pa.RecordBatch:
         items = one_array(chunk["items"])

@@ -54,10 +54,23 @@ def kept_struct(kept: Kept, values: Iterable[Sql]) -> Sql:
     return compose("{$fields}", fields=joined(", ", fields)) if kept else _NOTHING_KEPT
 
 
-def empty_baskets(dataset_id: int, kept: Kept) -> Sql:
-    """The statement that makes a dataset's table."""
-    blank = kept_struct(kept, [Sql("NULL")] * len(kept))
-    return step("store/create_baskets", table=baskets_table(dataset_id), kept=blank)
+def empty_baskets(dataset_id: int, kept: Kept, has_text_ids: bool) -> Sql:
+    """The statement that makes a dataset's table.
+
+    Left to itself, DuckDB looks for repeats among text ids, which have none. ZSTD packs them as
+    tightly in a third of the time, but would spend four bytes on each id that is missing.
+    """
+    fields = (
+        compose("$field $kind", field=identifier(field), kind=Sql(kept[name]))
+        for name, field in field_names(kept).items()
+    )
+    struct = compose("STRUCT($fields)", fields=joined(", ", fields))
+    return step(
+        "store/create_baskets",
+        table=baskets_table(dataset_id),
+        id_compression=Sql("USING COMPRESSION zstd" if has_text_ids else ""),
+        kept_type=struct if kept else Sql("BOOLEAN"),
+    )
 
 
 def looked_up(entries: Sql) -> Sql:

@@ -53,7 +53,9 @@ class Dataset(Record):
         return known.popitem()[1]
 
     @classmethod
-    def claim(cls, store: Store, name: str, replace: bool, **values: Any) -> Self:
+    def claim(
+        cls, store: Store, name: str, replace: bool, has_text_ids: bool = False, **values: Any
+    ) -> Self:
         """A new, empty dataset. A name that is taken is refused, unless it is to be replaced."""
         for old in cls.all(store, name=name):
             if not replace:
@@ -62,7 +64,7 @@ class Dataset(Record):
                 )
             old.drop(store)
         dataset = cls.create(store, name=name, **values)
-        store.run(basket_tables.empty_baskets(dataset.dataset_id, dataset.kept))
+        store.run(basket_tables.empty_baskets(dataset.dataset_id, dataset.kept, has_text_ids))
         _publish_baskets(store)
         return dataset
 
