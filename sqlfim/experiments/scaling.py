@@ -1,6 +1,7 @@
 """Scales a dataset up without changing any support: section 5.1.3 of the VISTA thesis."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -42,7 +43,11 @@ def scale(
     names, categories = store.arrow(source.name_rows), store.arrow(source.category_rows)
     settings = {"fold_case": source.folds_case, "time": source.time_column}
     with store.transaction():
-        alike = {"kept": source.kept, "has_values": source.has_values, "recipe": source.recipe}
+        alike: dict[str, Any] = {
+            "kept": source.kept,
+            "has_values": source.has_values,
+            "recipe": source.recipe,
+        }
         dataset = Dataset.claim(store, name, replace, settings=settings, **alike)
         store.run(step("ingest/insert_baskets", table=dataset.table, rows=rows))
         for table, about in (("item_names", names), ("item_categories", categories)):
