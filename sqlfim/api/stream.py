@@ -147,7 +147,12 @@ class Stream(StreamReporting):
         settings = self._settings
         if DatasetOptions.given(options).keys() - ReadOptions.declared().keys():
             raise ParameterError(ITEMS_ALONE)
-        settings.reopened(self.name, fold_case=options.get("fold_case"))
+        if options.get("where") and not settings.where:
+            raise ParameterError(
+                "A stream keeps one condition for all of its baskets, so give it when the stream "
+                "is made, as in db.stream(name, where=...)."
+            )
+        settings.reopened(self.name, fold_case=options.get("fold_case"), where=options.get("where"))
         options = options | {
             name: options.get(name) or getattr(settings, name) for name in ("time", "where")
         }

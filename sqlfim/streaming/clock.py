@@ -4,9 +4,11 @@ The clock follows the latest time, except for a *leap*: a step of more than the 
 which would empty the window. That may be a real gap or a mistyped year, and only later baskets can
 tell. So one basket never makes the clock leap. It waits, stored but uncounted, and the clock leaps
 if the next basket is far ahead too. Even then the leap is on trial: the old window's baskets stay,
-and the clock goes back if more of the next baskets belong there than here.
+and the clock goes back if more of the next baskets belong there than here. A clock that
+lies in the future goes on trial again whenever a basket from the past comes.
 """
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +19,9 @@ from sqlfim.packing import Array
 FIRST_TICK, LAST_TICK = -(2**62), 2**62
 #: A leap stands once this many baskets have come after it.
 TRIAL_BASKETS = 1000
-#: A stream's very first time is on trial too, but briefly, since it has no rival yet.
-FIRST_TRIAL_BASKETS = 10
+#: So few baskets may all be strays. A stream's very first time is on trial until it has this many.
+FEW_BASKETS = 10
+_DAY = 86_400 * 10**6
 
 
 @dataclass
@@ -45,6 +48,8 @@ class Clock:
         """
         clocks = np.maximum.accumulate(np.append(self.clock, ticks))
         undisputed = self.rival_clock is None and self.waiting_tick is None
+        earliest = int(ticks.min(where=ticks > FIRST_TICK, initial=LAST_TICK))
+        undisputed &= not self._is_doubtful_for(earliest)
         if undisputed and self.clock > FIRST_TICK and np.diff(clocks).max() <= length:
             self.clock = int(clocks[-1])
             in_time = ticks > clocks[1:] - length
@@ -76,18 +81,23 @@ class Clock:
         self._step(later, length)
 
     def _leap(self, tick: int) -> None:
-        self.rival_clock, self.clock = self.clock, tick
-        self.waiting_tick, self.votes_for, self.votes_against = None, 1, 0
+        if self.rival_clock not in (None, FIRST_TICK) and self.votes_for < FEW_BASKETS:
+            self.votes_for += 1  # from one stray to another: the way back stays the same
+        else:
+            self.rival_clock, self.votes_for, self.votes_against = self.clock, 1, 0
+        self.clock, self.waiting_tick = tick, None
 
     def _in_time(self, tick: int) -> None:
         self.clock, self.waiting_tick = max(self.clock, tick), None
         if self.rival_clock is not None:
             self.votes_for += 1
             unrivalled = self.rival_clock == FIRST_TICK
-            if self.votes_for >= (FIRST_TRIAL_BASKETS if unrivalled else TRIAL_BASKETS):
+            if self.votes_for >= (FEW_BASKETS if unrivalled else TRIAL_BASKETS):
                 self._end_trial()
 
     def _late(self, tick: int, length: int) -> tuple[bool, int]:
+        if self.rival_clock is None and self._is_doubtful_for(tick):
+            self.rival_clock, self.votes_for = tick, FEW_BASKETS
         rival = self.rival_clock
         if rival is None or (rival > FIRST_TICK and abs(tick - rival) >= length):
             return False, 1
@@ -99,6 +109,11 @@ class Clock:
         self.clock, self.waiting_tick = self.rival_clock, None
         self._end_trial()
         return True, -not_late_after_all
+
+    def _is_doubtful_for(self, tick: int) -> bool:
+        """Whether the clock is in the future, in any time zone, while this tick is not."""
+        tomorrow = time.time_ns() // 1000 + _DAY
+        return tick <= tomorrow < self.clock
 
     def _end_trial(self) -> None:
         self.rival_clock, self.votes_for, self.votes_against = None, 0, 0

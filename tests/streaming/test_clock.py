@@ -48,6 +48,20 @@ def test_the_window_comes_back_from_a_run_of_strays_with_nothing_lost(path, earl
         assert db.sql("SELECT late FROM sqlfim.streams").fetchall() == [(0,)]
 
 
+def test_the_window_comes_back_from_strays_of_two_different_years(week):
+    week.push(same("a", range(100)))
+    week.push(same("x", [YEARS_ON] * 2 + [10 * YEARS_ON] * 2))
+    week.push(same("b", range(100, 130)))
+    assert counts(week.itemsets()) == {("a",): 100, ("b",): 30}
+
+
+@pytest.mark.parametrize("strays", [12, 1200])
+def test_no_number_of_strays_holds_the_window_in_the_future(week, strays):
+    week.push(same("x", [10 * YEARS_ON] * strays))
+    week.push(same("b", range(30)))
+    assert counts(week.itemsets()) == {("b",): 30}
+
+
 def test_a_real_gap_moves_the_window_and_counts_its_first_basket(week):
     week.push(same("a", range(100)))
     week.push(same("b", [1000]))

@@ -169,6 +169,10 @@ def test_where_is_remembered_and_what_only_a_dataset_holds_is_refused(db):
     db.stream("s", min_support=0.5, window=9, where="n > 0").push(rows, basket="order", item="item")
     db.stream("s").push(rows, basket="order", item="item")
     assert counts(db.stream("s").itemsets()) == {("a",): 4}
+    with pytest.raises(ConflictError, match="--where is n > 0, not n > 1"):
+        db.stream("s").push(rows, where="n > 1")
+    with pytest.raises(ParameterError, match="when the stream is made"):
+        db.stream("all", min_support=0.5).push(rows, where="n > 0")
     for option in ("value", "item_name", "category", "bin"):
         with pytest.raises(ParameterError, match="no values, names"):
             db.stream("s").push(rows, **{option: "n"})
