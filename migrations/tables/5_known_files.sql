@@ -5,6 +5,8 @@ CREATE TABLE sqlfim_store.known_files (
     stream_id      INTEGER,
     file_id        BIGINT,   -- the same for all the states of one file
     path           VARCHAR,  -- NULL for standard input
+    sheet          VARCHAR,  -- the --sheet that was read, if one was named
+    separator      VARCHAR,  -- for delimited text
 
     -- The content, after any decompression. The digests are XXH3's 128 bits, in hexadecimal.
     bytes          BIGINT,

@@ -21,6 +21,10 @@ MOST_OFFERS = 5
 _SHOWN_BASKETS, _SHOWN_ITEMS, _SHOWN_LETTERS = 2, 4, 40
 
 
+class HeaderAloneError(InputError):
+    """A source has no rows, by which to tell what its columns are."""
+
+
 class _Offer(NamedTuple):
     options: Mapping[str, Any]
     example: str
@@ -35,7 +39,7 @@ def plan_for(source: Source, options: ReadOptions) -> ReadOptions:
     if winner := _winner(trials):
         return winner.plan
     if not source.sample[source.names[0]]:
-        raise InputError(f"{source.title} holds no baskets: it has only a header.")
+        raise HeaderAloneError(f"{source.title} holds no baskets: it has only a header.")
     cause = f"{source.title} can be read in more than one way.{_obstacle(trials)}"
     if source.headed:
         cause += f" Its columns are {names.listed(source.names)}."

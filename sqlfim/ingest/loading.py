@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.errors import ConflictError, InputError, SqlfimError
+from sqlfim.errors import ConflictError, InputError, NotFoundError, SqlfimError
 from sqlfim.ingest import appending
 from sqlfim.ingest.grouping import ScatteredError
 from sqlfim.ingest.known.differences import Unmatched, all_fingerprints, reading_alike
 from sqlfim.ingest.known.format1 import recognize_old
-from sqlfim.ingest.known.ledger import Ledger
+from sqlfim.ingest.known.ledger import Ledger, of_sheet
+from sqlfim.ingest.known.overlaps import refuse_editions, suspects
 from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes, recognize
+from sqlfim.ingest.known.separators import with_separator
 from sqlfim.ingest.known.snapshots import Snapshot, snapshots_of
 from sqlfim.ingest.known.superseding import remove_equals
 from sqlfim.ingest.options import ReadOptions
@@ -47,8 +49,8 @@ def load(
         return job.write(read(store, source, job.options), [], can_retry)
     try:
         return job.of_files(files, can_retry)
-    except (InputError, ConflictError):
-        # A file that is still being written may end in half a date, or inside a quote.
+    except (InputError, ConflictError, NotFoundError):
+        # A file that is still being written may end in half a header, a date or a quote.
         whole_lines = [file.whole_lines() for file in files] if old and can_retry else files
         if cut := [part for part, file in zip(whole_lines, files, strict=True) if part is not file]:
             with suppress(SqlfimError):
@@ -68,17 +70,21 @@ class _Load:
     old: Dataset | None
     replace: bool
     again: bool
+    #: The files that may be editions of known ones.
+    suspected: tuple[Sighting, ...] = ()
 
     def of_files(self, files: list[Snapshot], can_retry: bool) -> Loaded:
         store, old = self.store, self.old
         known = Ledger(store, "dataset_id", old.dataset_id).rows() if old else []
+        known = of_sheet(known, self.options.sheet)
         sightings = [*map(Sighting, files)] if self.again else recognize(files, known)
-        job = self
+        job = changed(self, suspected=() if self.again else tuple(suspects(sightings, known)))
         if old and old.settings.get("files") and not self.again:
             unmet = recognize_old(sightings, old.settings["files"])
-            job = changed(self, old=changed(old, settings={**old.settings, "files": unmet}))
+            job = changed(job, old=changed(old, settings={**old.settings, "files": unmet}))
         if unread := [each.file for each in sightings if not each.passed_over]:
-            reading = appending.read_as_before(store, unread, self.options, old)
+            options = with_separator(self.options, unread, known)
+            reading = appending.read_as_before(store, unread, options, old)
             return job.write(reading, sightings, can_retry)
         assert job.old
         with store.transaction():
@@ -98,6 +104,8 @@ class _Load:
                 else:
                     loaded = self._write(reading, chunks, self.options.ids_repeat)
                 appending.refuse_other_items(self.store, self.old, loaded.dataset, reading)
+                if self.old:
+                    refuse_editions(self.store, self.old, loaded.dataset, self.suspected)
                 settings = appending.settings_after(self.old, reading)
                 loaded = changed(loaded, plan=changed(reading.plan, **reading.found))
                 return self.remember(loaded, sightings, settings)
@@ -113,7 +121,7 @@ class _Load:
     ) -> Loaded:
         """Record the files and the settings for later appends, and say what was passed over."""
         dataset = loaded.dataset.update(self.store, settings=settings)
-        ledger = Ledger(self.store, "dataset_id", dataset.dataset_id)
+        ledger = Ledger(self.store, "dataset_id", dataset.dataset_id, self.options)
         ledger.add(each.row() for each in sightings if each.is_news)
         for note in notes(sightings, repr(self.name)):
             loaded.tally.say(note)
@@ -130,6 +138,7 @@ class _Load:
             ids_repeat=ids_repeat,
             tally=reading.tally,
             details=reading.details,
+            time=reading.plan.time,
         )
 
     def _write_difference(

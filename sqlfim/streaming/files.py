@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from sqlfim.errors import ConflictError, InputError
+from sqlfim.errors import ConflictError, InputError, NotFoundError
 from sqlfim.ingest.known.differences import all_fingerprints, fingerprints, reading_alike
 from sqlfim.ingest.known.ledger import Known, Ledger
 from sqlfim.ingest.known.recognition import Sighting, recognize
-from sqlfim.ingest.known.snapshots import DISTINCTIVE_LINES, Snapshot
+from sqlfim.ingest.known.snapshots import Snapshot
 from sqlfim.ingest.reading import Reading
 from sqlfim.packing import Array
 from sqlfim.streaming import amending
@@ -24,6 +24,8 @@ from sqlfim.streaming.engine import Engine
 
 #: The baskets that the stream has are passed over this many at a time.
 PASSED_AT_ONCE = 100_000
+#: A bookmark of this many baskets fits no other file by chance.
+DISTINCTIVE_BASKETS = 20
 Read = Callable[[Snapshot], Reading]
 
 
@@ -53,7 +55,7 @@ def _readable(file: Snapshot, read: Read) -> Snapshot:
     """The file, or all but its last line if that has no end yet and is all that cannot be read."""
     if (whole_lines := file.whole_lines()) is not file:
         for attempt in (file, whole_lines):
-            with suppress(InputError):
+            with suppress(InputError, NotFoundError):
                 for _ in read(attempt):
                     pass
                 return attempt
@@ -83,7 +85,7 @@ def _find_bookmarks(plan: Plan, known: list[Known], read: Read) -> None:
 def _may_have_moved(row: Known, plan: Plan) -> bool:
     """A few baskets can fit another file by chance, so they must have left their own."""
     was_tried = any(row.path == str(each.file.path) for each in plan.sightings)
-    return row.baskets >= DISTINCTIVE_LINES or was_tried or not Path(row.path or "").exists()
+    return row.baskets >= DISTINCTIVE_BASKETS or was_tried or not Path(row.path or "").exists()
 
 
 class FileFeed:

@@ -10,8 +10,11 @@ from typing import Any
 import pyarrow as pa
 
 from sqlfim.errors import LockedError
-from sqlfim.ingest.known.ledger import Known, Ledger
+from sqlfim.ingest.inference import HeaderAloneError
+from sqlfim.ingest.known.ledger import Known, Ledger, of_sheet
+from sqlfim.ingest.known.overlaps import suspects
 from sqlfim.ingest.known.recognition import Sighting, half_line_note, notes, recognize
+from sqlfim.ingest.known.separators import with_separator
 from sqlfim.ingest.known.snapshots import Snapshot
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.reading import Reading, read, refusing
@@ -19,6 +22,7 @@ from sqlfim.ingest.sources import File, files_of
 from sqlfim.store.store import Store
 from sqlfim.streaming.amending import Commit
 from sqlfim.streaming.arrivals import Arrivals, for_stream, one_chunk, with_ids
+from sqlfim.streaming.editions import refuse_an_edition
 from sqlfim.streaming.engine import Engine, Progress
 from sqlfim.streaming.files import FileFeed, planned
 from sqlfim.streaming.record import StreamRecord
@@ -89,35 +93,46 @@ class Writer:
         self, files: list[File], known: list[Known], options: ReadOptions, feeding: FeedOptions
     ) -> Iterator[Commit]:
         read_file = partial(self.read, options=options, live=False)
-        plan = planned([*map(Snapshot, files)], [] if feeding.again else known, read_file)
+        ledger = replace(self._ledger, options=options)
+        relevant = [] if feeding.again else of_sheet(known, options.sheet)
+        plan = planned([*map(Snapshot, files)], relevant, read_file)
         if feeding.again:
             plan = replace(plan, sightings=[Sighting(each.file) for each in plan.sightings])
         passed = [each for each in plan.sightings if each.passed_over]
+        suspected = suspects(plan.sightings, relevant)
         self._hold()
-        known += self._ledger.add(each.row() for each in passed if each.known and each.is_news)
+        known += ledger.add(each.row() for each in passed if each.known and each.is_news)
         said = (*notes(plan.sightings, "the stream"), *map(half_line_note, plan.cut))
         repeated = sum(each.known.baskets for each in passed if each.known)
         yield Progress(repeated=repeated, notes=said), None
 
+        coming = [each.file for each in plan.sightings if not each.passed_over]
         # What is left of a rotated log is older than the new log, so it goes first.
         for each in sorted(plan.sightings, key=lambda each: each.known is None):
-            if not each.passed_over:
-                reading = read_file(each.file)
-                ids_repeat = options.ids_repeat or feeding.again or self.record.from_format1
-                feed = FileFeed(self._ledger, each, reading, known, ids_repeat)
-                with closing(Arrivals(map(with_ids, reading), self._let_go)) as arrivals:
-                    if taken := feed.pass_over(arrivals, plan.last_baskets.get(each.file)):
-                        yield Progress(repeated=taken), None
-                    commit = partial(feed.commit, batch_size=feeding.batch_size)
-                    yield from self._commits(reading, arrivals, feeding.batch_size, commit)
+            if each.passed_over:
+                continue
+            alike = with_separator(options, [each.file], [*coming, *known])
+            try:
+                reading = self.read(each.file, alike, live=False)
+            except HeaderAloneError as error:  # a new log begins so, and must not stop the others
+                yield Progress(notes=(str(error),)), None
+                continue
+            if each in suspected:
+                self._hold()
+                refuse_an_edition(self.store, self.record, each, reading)
+            ids_repeat = options.ids_repeat or feeding.again or self.record.from_format1
+            feed = FileFeed(ledger, each, reading, known, ids_repeat)
+            with closing(Arrivals(map(with_ids, reading), self._let_go)) as arrivals:
+                if taken := feed.pass_over(arrivals, plan.last_baskets.get(each.file)):
+                    yield Progress(repeated=taken), None
+                commit = partial(feed.commit, batch_size=feeding.batch_size)
+                yield from self._commits(reading, arrivals, feeding.batch_size, commit)
 
         # A copy is known only now that the file which covers it has been taken.
         if copies := [each.file for each in passed if each.covered]:
             self._hold()
-            seen = recognize(copies, self._ledger.rows())
-            self._ledger.add(
-                (each if each.unchanged else Sighting(each.file)).row() for each in seen
-            )
+            seen = recognize(copies, of_sheet(ledger.rows(), options.sheet))
+            ledger.add((each if each.unchanged else Sighting(each.file)).row() for each in seen)
 
     def _commits(
         self,

@@ -2,11 +2,13 @@
 
 import gzip
 import os
+import random
 import shutil
 import warnings
 from collections import Counter
 from datetime import datetime
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -304,3 +306,115 @@ def test_a_bookmark_of_format_1_follows_a_rotated_log_that_ended_in_half_a_line(
     log.rename(log.with_name("log.1"))
     log.write_text("gin\n")
     assert taker.take(log.parent, **LINES) == baskets_of("tea,jam\nmilk,bread\ngin")
+
+
+FIRST = lines(0, 1000)
+EDITIONS = {
+    "a typo corrected": ("log", FIRST.replace("n500\n", "x500\n")),
+    "a label corrected throughout": ("log", FIRST.replace("7\n", "7,tea\n")),
+    "a line removed": ("log", lines(0, 10) + lines(11, 1000)),
+    "the end cut off": ("log", lines(0, 600)),
+    "the oldest lines dropped": ("log", lines(900, 1200)),
+    "the newest lines on top": ("log", lines(1000, 1050) + FIRST),
+    "an old backup": ("backup", lines(0, 600)),
+}
+
+
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_an_edition_is_refused_unless_it_is_wanted_again(taker, log, edition):
+    name, text = EDITIONS[edition]
+    log.write_text(FIRST)
+    taker.take(log, **LINES)
+    log.unlink()
+    log.with_name(name).write_text(text)
+    with pytest.raises(ConflictError, match=f"{name} repeats baskets.*--again"):
+        taker.take(log.parent, **LINES)
+    assert taker.baskets() == baskets_of(FIRST)
+    if name == "backup":
+        assert taker.take(log.parent, again=True, **LINES) == baskets_of(FIRST + text)
+
+
+def test_known_files_joined_into_one_are_refused(taker, log):
+    log.write_text(lines(0, 50))
+    log.with_name("next").write_text(lines(50, 100))
+    taker.take(log.parent, **LINES)
+    log.with_name("all").write_text(lines(0, 100))
+    with pytest.raises(ConflictError, match="all repeats baskets"):
+        taker.take(log.parent, **LINES)
+    assert taker.baskets() == baskets_of(lines(0, 100))
+
+
+def test_a_parquet_file_that_is_written_anew_is_not_appended_whole(db, log):
+    baskets = pa.table({"items": [["milk", f"n{at}"] for at in range(80)]})
+    pq.write_table(baskets[:50], log)
+    db.load(log, name="t")
+    pq.write_table(baskets, log)
+    with pytest.raises(ConflictError, match="--replace"):
+        db.load(log, append=True)
+    assert db.load(log, name="t", replace=True).dataset.baskets == 80
+
+
+def test_another_day_of_the_same_kinds_of_basket_is_no_edition(taker, log):
+    rng, everything = random.Random(0), ""
+    for _ in range(4):
+        day = "".join(f"a{rng.randrange(6)},b{rng.randrange(6)}\n" for _ in range(500))
+        log.write_text(day)
+        everything += day
+        assert taker.take(log, **LINES) == baskets_of(everything)
+
+
+def test_a_new_file_is_not_confused_with_one_that_is_met_again_beside_it(taker, log):
+    log.write_text("tea\njam\n")
+    taker.take(log, **LINES)
+    (other := log.with_name("other")).write_text("gin\nrum\nale\n")
+    taker.take(log.parent, **LINES)
+    for file in (log, other):
+        grow(file, "milk\n")
+    assert taker.take(log.parent, **LINES) == baskets_of("tea\njam\ngin\nrum\nale\nmilk\nmilk")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [lines(0, 15), "".join(random.Random(0).choices(["a,b\n", "a\n", "c,d\n"], k=150))],
+    ids=["few lines", "few kinds of line"],
+)
+def test_a_longer_copy_of_a_plain_file_adds_only_its_end(taker, log, text):
+    log.write_text(text)
+    taker.take(log, **LINES)
+    log.with_name("copy").write_text(text + "tea\n")
+    assert taker.take(log.parent, **LINES) == baskets_of(text + "tea")
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_day_of_single_items_is_not_split_at_its_spaces(taker, log, together):
+    monday, tuesday = "milk,rye bread\ntea\ngin,tonic,lime\n", "rye bread\nwhole milk\n"
+    log.write_text(monday)
+    if not together:
+        taker.take(log, layout="lines")
+        log.unlink()
+    log.with_name("another").write_text(tuesday)
+    assert taker.take(log.parent, layout="lines") == baskets_of(monday + tuesday)
+
+
+def test_each_sheet_of_a_workbook_counts_once(taker, log):
+    book = openpyxl.Workbook()
+    for order, (month, item) in enumerate({"May": "tea", "June": "gin"}.items()):
+        sheet = book.create_sheet(month)
+        sheet.append(["order", "item"])
+        sheet.append([order, item])
+    book.save(log)
+    taker.take(log, sheet="May", **LONG)
+    for month in ("June", "May", "June"):
+        assert taker.take(log, sheet=month, **LONG) == baskets_of("tea\ngin")
+
+
+def test_a_new_log_may_have_nothing_but_its_header_or_half_of_it(taker, log):
+    header, rows = "order_id,product\n", "1,tea\n1,jam\n2,gin\n"
+    log.write_text(header + rows)
+    taker.take(log)
+    log.rename(log.with_name("log.1"))
+    for piece, options in (("", {}), (header[:3], {"basket": "order_id"}), (header[3:], {})):
+        grow(log, piece)
+        assert taker.take(log.parent, **options) == baskets_of("jam,tea\ngin")
+    grow(log, "3,rum\n3,cola\n")
+    assert taker.take(log.parent) == baskets_of("jam,tea\ngin\ncola,rum")

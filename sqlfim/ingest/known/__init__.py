@@ -5,5 +5,7 @@
 - `recognition`: which of a source's files are known, which have grown, and which are new.
 - `differences`: which baskets a file has gained or changed since an earlier state of it.
 - `superseding`: takes a basket that has changed out of a dataset.
+- `overlaps`: refuses a file that was edited, and so would repeat baskets.
+- `separators`: reads a file that shows no separator as the others were read.
 - `format1`: the files that a dataset knew before there was a ledger.
 """

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import pyarrow as pa
 
 from sqlfim.ingest.known.snapshots import Snapshot, Stamp, digest_of
+from sqlfim.ingest.options import ReadOptions
 from sqlfim.store.steps import Sql, compose, identifier, step
 from sqlfim.store.store import Store
 
@@ -21,6 +22,8 @@ class Known:
 
     file_id: int | None = None
     path: str | None = None
+    sheet: str | None = None
+    separator: str | None = None
     bytes: int = 0
     digest: str | None = None
     opening_digest: str | None = None
@@ -42,6 +45,7 @@ class Known:
         return replace(
             self,
             path=str(file.path) if file.path else None,
+            separator=self.separator or file.separator,
             bytes=file.length,
             digest=file.digest,
             opening_digest=digest_of(opening := file.opening[: file.length]),
@@ -55,6 +59,8 @@ class Ledger:
     store: Store
     owner: Literal["dataset_id", "stream_id"]
     owner_id: int
+    #: How the files that it gains are being read.
+    options: ReadOptions | None = None
 
     def rows(self, condition: str = "true", **values: Any) -> list[Known]:
         """In the order in which the files came, and each file's states from the shortest."""
@@ -68,18 +74,30 @@ class Ledger:
         if not rows:
             return rows
         with self.store.transaction():
-            if any(row.file_id for row in rows):
-                dropped = self._step("drop_known_files", rows=_table(rows), states_kept=STATES_KEPT)
-                self.store.run(dropped)
+            has_old_files = any(row.file_id for row in rows)
+            # New ids come first, since the rows that are dropped may have the highest so far.
             if not all(row.file_id for row in rows):
                 ids = count(self.store.value(step("ingest/last_file_id")) + 1)
-                rows = [replace(row, file_id=row.file_id or next(ids)) for row in rows]
+                rows = [row if row.file_id else self._as_new(row, next(ids)) for row in rows]
+            if has_old_files:
+                dropped = self._step("drop_known_files", rows=_table(rows), states_kept=STATES_KEPT)
+                self.store.run(dropped)
             self.store.run(self._step("add_known_files", rows=_table(rows)))
         return rows
+
+    def _as_new(self, row: Known, file_id: int) -> Known:
+        given = self.options or ReadOptions.of()
+        separator = given.separator or row.separator
+        return replace(row, file_id=file_id, sheet=given.sheet, separator=separator)
 
     def _step(self, name: str, **arguments: Any) -> Sql:
         owner = {"owner": identifier(self.owner), "owner_id": self.owner_id}
         return step(f"ingest/{name}", **owner, **arguments)
+
+
+def of_sheet(known: Iterable[Known], sheet: str | None) -> list[Known]:
+    """The rows that bear on reading a `sheet`, since a workbook's other sheets are other data."""
+    return [row for row in known if sheet is None or row.sheet in (None, sheet)]
 
 
 def _table(rows: list[Known]) -> pa.Table:

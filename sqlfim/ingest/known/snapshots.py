@@ -11,13 +11,18 @@ import pyarrow as pa
 from xxhash import xxh3_128
 
 from sqlfim.errors import InputError
+from sqlfim.ingest.dialect import find_separator
 from sqlfim.ingest.reading import refusing
 from sqlfim.ingest.sources import File, files_of
 
 #: Only files that agree in this many first bytes are compared in full.
 OPENING_BYTES = 4096
 #: Files do not begin with the same lines by chance if this many differ, among this many bytes.
-DISTINCTIVE_LINES, _DISTINCTIVE_BYTES = 20, 1 << 16
+_DISTINCTIVE_LINES, _DISTINCTIVE_BYTES = 8, 1 << 16
+#: Nor do they if fewer kinds of line come in so many different orders, taken so many at a time.
+_DISTINCTIVE_ORDERS, _ORDERED_LINES = 20, 8
+#: Text that starts with one of these is JSON or has remarks, whose marks separate no items.
+_PREAMBLE_MARKS = (b"[", b"{", b"@", b"#", b"%")
 #: Some file systems keep times only to 2 s, so a younger file can change and keep its time.
 SETTLED_NS = 2 * 10**9
 #: Small enough to be hashed while it is still in the processor's cache.
@@ -79,6 +84,13 @@ class Snapshot(File):
     def opening(self) -> bytes:
         return self.part(0, OPENING_BYTES)
 
+    @cached_property
+    def separator(self) -> str | None:
+        """The one that its opening suggests, if it is plain delimited text."""
+        if not self._is_text or self.opening.startswith(_PREAMBLE_MARKS):
+            return None
+        return find_separator(self.opening.decode(errors="replace"), title="")
+
     def part(self, start: int, size: int) -> bytes:
         """Up to `size` bytes from `start` on."""
         pieces = self._pieces(until=start + size)
@@ -100,7 +112,9 @@ class Snapshot(File):
     def is_distinctive(self, length: int) -> bool:
         """Whether its first bytes are such as no unrelated file would begin with."""
         lines = self.part(0, min(length, _DISTINCTIVE_BYTES)).splitlines()
-        return len(set(lines)) >= DISTINCTIVE_LINES
+        ends = range(_ORDERED_LINES, len(lines) + 1)
+        orders = {tuple(lines[end - _ORDERED_LINES : end]) for end in ends}
+        return len(set(lines)) >= _DISTINCTIVE_LINES or len(orders) >= _DISTINCTIVE_ORDERS
 
     def beginning(self, length: int) -> "Snapshot":
         """The file as it was when it had this length."""
