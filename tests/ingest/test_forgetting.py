@@ -226,7 +226,7 @@ def test_a_nightly_glob_brings_back_nothing_and_remembers_its_options(db, tmp_pa
 
 
 def test_a_stream_leaves_out_rows_too(db):
-    stream = db.stream("till", min_support=0.5, window=10)
+    stream = db.stream("till", min_support=0.5, window=10, where="quantity > 0")
     rows = pa.table({"order_id": [1, 1, 2, 3], "item": [*"abba"], "quantity": [1, -1, -1, 1]})
-    stream.feed(rows, where="quantity > 0")
+    stream.feed(rows)
     assert counts(stream.itemsets()) == {("a",): 2}
