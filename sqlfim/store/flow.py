@@ -58,15 +58,18 @@ def mapped(
 
 
 def gathered(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
-    """The same rows, in tables of `size` bytes or more but for the last. Nothing is copied."""
+    """The same rows, in tables that double until they reach `size` bytes. Nothing is copied.
+
+    They start small so that little is wasted if the first one shows that the reading must restart.
+    """
     waiting: list[pa.Table] = []
-    held = 0
+    held = given = 0
     for table in tables:
         waiting.append(table)
         held += table.get_total_buffer_size()
-        if held >= size:
+        if held >= min(given, size):
             yield pa.concat_tables(waiting)
-            waiting, held = [], 0
+            waiting, held, given = [], 0, given + held
     if waiting:
         yield pa.concat_tables(waiting)
 
