@@ -72,6 +72,13 @@ def test_title_repeated_header_and_totals(load, clean):
     assert [load.last.tally[kind] for kind in ("title", "header", "totals")] == [2, 1, 1]
 
 
+@pytest.mark.parametrize("start", ["", " ", "\ufeff"])
+def test_the_header_of_a_second_file_in_one_is_found(load, small_batches, start):
+    first, second = ("".join(f"{n},milk\n" for n in range(at, at + 300)) for at in (0, 300))
+    header = "order_id,product"
+    assert load(f"{header}\n{first}{start}{header}\n{second}") == [["milk"]] * 600
+
+
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-16", "utf-16-be"])
 def test_encodings_are_named_and_never_guessed(load, encoding):
     with pytest.raises(InputError, match="--encoding"):

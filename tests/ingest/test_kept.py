@@ -27,6 +27,7 @@ def kept(db, name):
         ("1.10", "1.A", ("1.10", "1.A")),
         ("TRUE", "maybe", ("TRUE", "maybe")),
         ("", "7", (None, 7)),
+        ("XL", "2.50", ("XL", "2.50")),
         ("9007199254740993", "0.5", ("9007199254740993", "0.5")),
         ("2024-01-31", "2024-01-31T10:00+01:00", (datetime(2024, 1, 31), datetime(2024, 1, 31, 9))),
     ],
@@ -35,6 +36,18 @@ def test_the_last_value_has_its_say_in_the_type(load, memory, small_batches, fir
     rows = "".join(f"{n},a,{first if n < 200 else last}\n" for n in range(201))
     load("order,item,x\n" + rows, keep="x")
     assert kept(memory, "data") == [stored[0]] * 200 + [stored[1]]
+
+
+def test_a_time_and_a_text_do_not_settle_a_third_column(load, memory, small_batches):
+    rows = "".join(f"{n},a,2024-01-31,North,{1 if n < 200 else 2.5}\n" for n in range(201))
+    load(
+        "order,item,day,shop,x\n" + rows,
+        basket="order",
+        item="item",
+        time="day",
+        keep=["shop", "x"],
+    )
+    assert kept(memory, "data") == [1.0] * 200 + [2.5]
 
 
 @pytest.mark.parametrize(
