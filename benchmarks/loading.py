@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import peers
+from exact import cell, total
 from harness import heading, isolated, row, timed
 from shapes import Shape, shop, short, sparse
 
@@ -66,14 +67,6 @@ def load_and_mine(file, support, options, threads):
         result["serial"] = max(stages.values(), default=0) / (time.process_time() - started)
         db.close()
     return result
-
-
-def total(result):
-    return result["load"] + result["mine"]
-
-
-def cell(result):
-    return f"{result['load']:.2f} + {result['mine']:.2f} s, {result['peak_mb']:,.0f} MB"
 
 
 def main(asked):
