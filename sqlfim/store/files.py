@@ -20,6 +20,17 @@ def is_database(path: Path) -> bool:
         return file.read(_MAGIC_AT + len(_MAGIC))[_MAGIC_AT:] == _MAGIC
 
 
+def name_in_use(path: Path) -> Path:
+    """The name by which this process has a file open already, or else `path`.
+
+    DuckDB would take a hard link for another database, and the two would overwrite each other.
+    """
+    if not path.exists() or path.stat().st_nlink == 1:
+        return path
+    links = (Path(f"/dev/fd/{descriptor}") for descriptor in _descriptors(path))
+    return next((link.readlink() for link in links if link.is_symlink()), path)
+
+
 def lock_again(path: Path) -> None:
     """Take back the lock on a database that this process has open, in case it was lost."""
     for descriptor in _descriptors(path):

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, event
 from sqlfim.errors import LockedError, StoreError
 from sqlfim.store import schema
 from sqlfim.store.dialect import wrapped
-from sqlfim.store.files import is_database, lock_again
+from sqlfim.store.files import is_database, lock_again, name_in_use
 from sqlfim.store.steps import step
 
 #: The Alembic revisions, oldest first. Listed here so that opening a current file needs no Alembic.
@@ -137,7 +137,7 @@ def _wait_for(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
 
 def _open_file(path: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
     # An absolute path keeps DuckDB from reading a name such as `md:x` or `:memory:` as an address.
-    file = str(path.absolute())
+    file = str(name_in_use(path).absolute())
     if not path.exists():
         duckdb.connect(file, config={"storage_compatibility_version": STORAGE_VERSION}).close()
     if path.name.split(".")[0].lower() not in ("sqlfim", "sqlfim_store"):

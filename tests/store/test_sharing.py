@@ -26,6 +26,14 @@ def test_a_second_connection_keeps_the_lock(path):
     assert not is_locked(path)
 
 
+def test_a_hard_link_is_the_same_database(path):
+    with sqlfim.connect(path) as db:
+        (link := path.with_name("link.duckdb")).hardlink_to(path)
+        with sqlfim.connect(link) as other:
+            other.load(BASKETS, name="shop")
+        assert is_locked(path) and db.mine(min_count=400).baskets == 400
+
+
 def test_the_lock_of_a_users_own_connection_is_kept(path):
     with duckdb.connect(path):
         sqlfim.connect(path).close()
