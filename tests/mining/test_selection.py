@@ -78,7 +78,7 @@ def test_a_condition_that_no_basket_passes_is_refused(db, options):
     table = pa.table({"items": [["a"]], "region": ["north"]})
     db.load(table, name="shop", layout="list", item="items", keep="region")
     earlier = db.mine(min_support=0.5)
-    with pytest.raises(sqlfim.ParameterError, match=r"No basket passes.*nearest values.*'north'"):
+    with pytest.raises(sqlfim.ParameterError, match=r"No basket passes.*nearest value.*'north'"):
         db.mine(min_support=0.5, where="region = 'North'", **options)
     assert (db.run().id, len(db.info()["runs"])) == (earlier.id, 1)
 
