@@ -56,7 +56,7 @@ class Loading:
         bin: Columns | Mapping[str, Iterable[float] | None] | None = None,
         no_bin: bool = False,
         fold_case: bool = False,
-        ids_repeat: bool = False,
+        ids_repeat: bool | None = None,
         encoding: str | None = None,
         separator: str | None = None,
         list_separator: str | None = None,

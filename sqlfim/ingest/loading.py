@@ -102,7 +102,7 @@ class _Load:
                 if earlier:
                     loaded = self._write_difference(reading, chunks, earlier, Unmatched(held))
                 else:
-                    loaded = self._write(reading, chunks, self.options.ids_repeat)
+                    loaded = self._write(reading, chunks, bool(self.options.ids_repeat))
                 appending.refuse_other_items(self.store, self.old, loaded.dataset, reading)
                 if self.old:
                     refuse_editions(self.store, self.old, loaded.dataset, self.suspected)

@@ -66,7 +66,9 @@ class ReadOptions(Options):
         kinds.COLUMNS, "Is kept, for --by and --where. Repeatable.", ()
     )
     where: str | None = _columns(kinds.SQL, "Read only the rows that pass this condition.")
-    ids_repeat: bool = _columns(kinds.FLAG, "The same id in another file is another basket.", False)
+    ids_repeat: bool | None = _columns(
+        kinds.FLAG, "Whether the same id in another file is another basket."
+    )
     encoding: str = _text(kinds.TEXT, "Such as windows-1252 or utf-16.", "utf-8", metavar="NAME")
     fold_case: bool = _text(kinds.FLAG, "Merge labels that differ only in case.", False)
     separator: str | None = _text(

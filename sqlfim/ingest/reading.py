@@ -168,7 +168,14 @@ class Reading:
     def _grouped(self, files: Iterable[Iterable[pa.Table]], hopeful: bool) -> Iterator[pa.Table]:
         keys = len(self.plan.basket)
         if not (hopeful or self.live):
-            return regrouped(files, keys, self.tally, Spool(self._database), self._threads)
+            return regrouped(
+                files,
+                keys,
+                self.tally,
+                Spool(self._database),
+                self._threads,
+                ask_of_repeats=self.plan.ids_repeat is None,
+            )
         runs = grouping.runs(chain.from_iterable(files), keys, self.tally)
         return runs if self.live else grouping.distinct(runs)
 

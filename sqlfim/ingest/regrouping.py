@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from sqlfim.ingest.grouping import alike, basket_ids, baskets
 from sqlfim.ingest.labels import as_text, one_array
+from sqlfim.ingest.options import DoubtError
 from sqlfim.ingest.tables import BATCH
 from sqlfim.ingest.tally import Tally
 from sqlfim.packing import Array
@@ -111,9 +112,17 @@ class Numbering:
 
 
 def regrouped(
-    files: Iterable[Iterable[pa.Table]], keys: int, tally: Tally, spool: Spool, threads: int | None
+    files: Iterable[Iterable[pa.Table]],
+    keys: int,
+    tally: Tally,
+    spool: Spool,
+    threads: int | None,
+    ask_of_repeats: bool,
 ) -> Iterator[pa.Table]:
-    """A basket for each id, in the order of first appearance."""
+    """A basket for each id, in the order of first appearance.
+
+    An id that is in several of the `files` is one basket, or with `ask_of_repeats` a doubt.
+    """
     ids, columns = Numbering(), dict[str, Numbering]()
 
     def hashed() -> int:
@@ -129,7 +138,11 @@ def regrouped(
                 for name in group[0].column_names[1:]:
                     numbering = columns.setdefault(name, Numbering())
                     cells.append(numbering.number([one_array(rows[name]) for rows in group]))
-                tally.add("across_files", earlier and np.count_nonzero(cells[0] < earlier))
+                if earlier:
+                    tally.add("across_files", np.count_nonzero(cells[0] < earlier))
+                    # The last basket before this file may simply have been cut in two.
+                    if ask_of_repeats and (lowest := int(cells[0].min())) < earlier - 1:
+                        raise _ids_in_doubt(ids.values()[lowest].as_py())
                 for start in range(0, len(cells[0]), BATCH):
                     yield np.stack([column[start : start + BATCH] for column in cells], axis=1)
 
@@ -163,6 +176,15 @@ def regrouped(
         return baskets(pa.table(cells), edges, all_ids[first : first + len(edges) - 1], tally)
 
     yield from mapped(sorted_baskets, _ranges([edges for _, edges in spooled]), threads)
+
+
+def _ids_in_doubt(example: object) -> DoubtError:
+    return DoubtError(
+        f"The basket id {example!r:.60} is in more than one file. Ids may start again in each "
+        "file, or a basket's rows may be spread over several.",
+        {"ids_repeat": True},
+        {"ids_repeat": False},
+    )
 
 
 def _identified(batch: pa.Table, keys: int, tally: Tally) -> pa.Table:

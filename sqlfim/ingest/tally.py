@@ -19,7 +19,7 @@ _MEANINGS = {
     "blank_cells": "Blank cells in {}, which give no item",
     "negative": "Negative quantities read as absent",
     "late_field": "Fields not read, since the first records lack them",
-    "across_files": "Rows joined to an earlier file's basket (--ids-repeat keeps them apart)",
+    "across_files": "Rows joined to an earlier file's basket",
     "differs": "Baskets whose rows differ in {}, where the first value is kept",
     "moved": "Items in another {} than `annotate` gave them, which keep that one",
     "unlisted": "Items that the list says nothing about, such as {}",
