@@ -130,8 +130,10 @@ def regrouped(
 
     def numbered() -> Iterator[Array]:
         """Batches of rows in which the basket, and every other cell, is a number."""
+        # A file's first and last baskets may have been cut in two when a log was rotated.
+        at_edges: list[int] = []
         for batches in files:
-            earlier = ids.size
+            earlier, own_edges = ids.size, list[int]()
             identified = mapped(lambda batch: _identified(batch, keys, tally), batches, threads)
             for group in _outnumbering(identified, hashed):
                 cells = [ids.number([one_array(rows["basket"]) for rows in group])]
@@ -139,12 +141,14 @@ def regrouped(
                     numbering = columns.setdefault(name, Numbering())
                     cells.append(numbering.number([one_array(rows[name]) for rows in group]))
                 if earlier:
-                    tally.add("across_files", np.count_nonzero(cells[0] < earlier))
-                    # The last basket before this file may simply have been cut in two.
-                    if ask_of_repeats and (lowest := int(cells[0].min())) < earlier - 1:
-                        raise _ids_in_doubt(ids.values()[lowest].as_py())
+                    shared = cells[0][cells[0] < earlier]
+                    tally.add("across_files", len(shared))
+                    if ask_of_repeats and len(doubtful := shared[~np.isin(shared, at_edges)]):
+                        raise _ids_in_doubt(ids.values()[doubtful[0]].as_py())
+                own_edges = [*(own_edges[:1] or cells[0][:1]), cells[0][-1]]
                 for start in range(0, len(cells[0]), BATCH):
                     yield np.stack([column[start : start + BATCH] for column in cells], axis=1)
+            at_edges += own_edges
 
     def set_aside(rows: Array) -> tuple[int, Array]:
         """Spool a batch by bucket. Give its offset there, and the row at which each one starts."""

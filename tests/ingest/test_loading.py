@@ -47,18 +47,18 @@ def test_no_basket_id_is_doubled_silently(db):
 
 
 def test_globs(db, tmp_path):
-    (tmp_path / "sales-1.csv").write_text("order,item\n1,a\n2,b\n")
+    (tmp_path / "sales-1.csv").write_text("order,item\n0,a\n1,a\n2,b\n")
     (tmp_path / "sales-2.csv").write_text("Item;Order\nc;1\n")
     with pytest.raises(DoubtError, match=r"(?s)id 1 is in more.*--ids-repeat.*--no-ids-repeat"):
         db.load(tmp_path / "sales-*.csv")
     loaded = db.load(tmp_path / "sales-*.csv", ids_repeat=False)
     assert (loaded.name, loaded.tally["across_files"]) == ("sales", 1)
-    assert stored(db) == [("1", ["a", "c"]), ("2", ["b"])]
-    assert db.load(tmp_path / "sales-*.csv", replace=True, ids_repeat=True).baskets == 3
+    assert stored(db) == [("0", ["a"]), ("1", ["a", "c"]), ("2", ["b"])]
+    assert db.load(tmp_path / "sales-*.csv", replace=True, ids_repeat=True).baskets == 4
 
 
 def test_an_order_that_is_cut_between_two_files_is_one_basket(db, tmp_path):
-    (tmp_path / "sales-1.csv").write_text("order,item\n1,a\n2,b\n1,c\n")
+    (tmp_path / "sales-1.csv").write_text("order,item\n1,a\n1,c\n2,b\n")
     (tmp_path / "sales-2.csv").write_text("order,item\n2,c\n3,a\n")
     db.load(tmp_path / "sales-*.csv")
     assert stored(db) == [("1", ["a", "c"]), ("2", ["b", "c"]), ("3", ["a"])]
