@@ -71,13 +71,18 @@ suspected AS MATERIALIZED (
     JOIN holders AS big ON big.kind = big_kind
     WHERE small.signature & big.signature = small.signature AND small.size < big.size
 ),
+-- The test is in HAVING, since the planner would take one in WHERE for a way to join every two
+-- itemsets of a root.
 contained AS (
     SELECT small.id
     FROM suspected
     JOIN signed AS small USING (id)
     JOIN signed AS big ON big.id = superset
-    WHERE (small.root, small.must_match) = (big.root, big.must_match)
-      AND list_has_all(big.ranks, small.ranks)
+    GROUP BY small.id
+    HAVING bool_or(
+        (small.root, small.must_match) = (big.root, big.must_match)
+        AND list_has_all(big.ranks, small.ranks)
+    )
 )
 SELECT * EXCLUDE (id, must_match, key)
 FROM rest
