@@ -21,7 +21,8 @@ SQLFIM = Path(sys.executable).with_name("sqlfim")
 GROCERIES = FIMI.parent / "files" / "groceries.csv"
 SUPPORT = {"min_support": 0.001}
 SAMPLED = {"min_support": 0.01, "epsilon": 0.2}
-#: Each is a command, its arguments and its options. Runs are on the first dataset.
+ON_A_DATASET = ("annotate", "baskets", "compare", "findings", "forget", "mine")
+#: Each is a command, its arguments and its options. A dataset is the first, unless it is named.
 CALLS = {
     "load, long Parquet": ("load", ["long.parquet"], {"name": "shop", "keep": "store"}),
     "load, long CSV": ("load", ["long.csv"], {}),
@@ -33,7 +34,15 @@ CALLS = {
     "load, lines": ("load", ["lines.txt"], {}),
     "load, one-hot CSV": ("load", ["flags.csv"], {}),
     "load, categorical CSV": ("load", ["survey.csv"], {}),
+    "load, with values": ("load", ["priced.parquet"], {"value": "price"}),
     "append": ("load", ["lists.parquet"], {"name": "lines", "append": True}),
+    "annotate": ("annotate", ["products.csv"], {"item": "item", "category": "aisle"}),
+    "findings": ("findings", [], {}),
+    "compare": ("compare", ["store < 500"], {}),
+    "baskets": ("baskets", [], {"contains": "2931"}),
+    "no threshold": ("mine", [], {}),
+    "with values": ("mine", [], {"dataset": "priced"} | SUPPORT),
+    "products and aisles": ("mine", [], {"level": ["item", "aisle"], "min_support": 0.01}),
     "top 1,000": ("mine", [], {"top_k": 1000}),
     "only closed": ("mine", [], {"only": "closed"} | SUPPORT),
     "only maximal": ("mine", [], {"only": "maximal"} | SUPPORT),
@@ -48,6 +57,7 @@ CALLS = {
     "export the rules": ("rules", [], {"min_confidence": 0.1, "output": "rules.csv"}),
     "recommend": ("recommend", ["7919"], {}),
     "report": ("report", [], {"output": "report.html"}),
+    "forget a tenth": ("forget", [], {"where": "store < 100"}),
 } | {
     f"stream, window {window}, batches of {size:,}": (
         "stream",
@@ -86,8 +96,10 @@ def start_up(folder):
 
 def through_api(db, command, arguments, options):
     started, options = time.perf_counter(), dict(options)
-    if command in ("load", "mine"):
-        getattr(db, command)(*arguments, **options)
+    if command in ("load", *ON_A_DATASET):
+        rows = getattr(db, command)(*arguments, **options)
+        if isinstance(rows, sqlfim.Result):
+            rows.to_arrow_table()
     elif command == "stream":
         size = options.pop("batch_size")
         db.stream(**options).feed(*arguments, batch_size=size)
@@ -103,14 +115,19 @@ def through_api(db, command, arguments, options):
 def through_cli(command, arguments, options):
     flags = [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in options.items()
+        for name, given in options.items()
+        for value in (given if isinstance(given, list) else [given])
     ]
     return seconds(SQLFIM, command, "cli.duckdb", *arguments, *flags)
 
 
 def entrances(sizes, seed):
     calls = {
-        name: (command, arguments, options | {"dataset": "shop"} if command == "mine" else options)
+        name: (
+            command,
+            arguments,
+            {"dataset": "shop"} | options if command in ON_A_DATASET else options,
+        )
         for name, (command, arguments, options) in CALLS.items()
     }
     columns = []

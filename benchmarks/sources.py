@@ -25,6 +25,10 @@ def write_sources(baskets, seed):
     flags = (f"(q{at // 3} = {at % 3})::INT AS has_{at}" for at in range(90))
     queries = {
         "long.parquet": "SELECT *, basket % 1000 AS store FROM long",
+        "priced.parquet": "SELECT *, (1 + item % 40) / 4 AS price FROM long",
+        "products.csv": """
+            SELECT DISTINCT item, 'product ' || item AS title, 'aisle ' || item % 50 AS aisle
+            FROM long""",
         "long.csv": "FROM long",
         "orders.csv": """
             SELECT 'A-' || basket AS order_id, 'product ' || item AS product,
