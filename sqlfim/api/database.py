@@ -7,6 +7,7 @@ from typing import Self
 
 from duckdb import DuckDBPyRelation
 
+from sqlfim.analysis.result import detached
 from sqlfim.api.datasets import Keeping
 from sqlfim.api.discovering import Discovering
 from sqlfim.api.experimenting import Experimenting
@@ -93,7 +94,7 @@ class Database(
             for method in ("vista", "certified", "exact")
         ]
         rows = (step("experiments/compare_runs", run_id=run.id, exact=runs[-1].id) for run in runs)
-        return self.store.duckdb.from_arrow(self.store.arrow(joined(" UNION ALL ", rows)))
+        return detached(self.store, self.store.arrow(joined(" UNION ALL ", rows)))
 
     @contextmanager
     def reporting(self, progress: Callable[[str], None] | None) -> Iterator[None]:

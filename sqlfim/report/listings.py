@@ -137,10 +137,10 @@ class Listings:
 
     def _on_page(self, rows: Sql) -> Sql:
         roots = pa.table({"root": pa.array(self.roots, pa.int32())})
-        return compose("(FROM $rows SEMI JOIN $roots USING (root))", rows=rows, roots=roots)
+        return step("report/in_roots", rows=rows, roots=roots)
 
     def _sizes(self, rows: Sql | pa.Table) -> Counter[int]:
-        query = compose("SELECT root, count(*) FROM $rows GROUP BY root", rows=rows)
+        query = step("report/root_sizes", rows=rows)
         return Counter(dict(self.store.rows(query)))
 
     def _missing(self, what: str) -> ByRoot:

@@ -11,7 +11,7 @@ _MIGRATIONS = files("sqlfim.migrations")
 
 
 def create(connection: DuckDBPyConnection, revision: str) -> None:
-    """Make today's tables and views. Replaying the revisions would take several times as long."""
+    """Make today's tables and views. Replaying the revisions is slower, and needs Alembic."""
     run_script(connection, "tables")
     connection.execute("INSERT INTO sqlfim_store.alembic_version VALUES (?)", [revision])
     connection.execute(step("store/create_all_baskets", parts=step("store/no_baskets")).text)

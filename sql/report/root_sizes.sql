@@ -1,0 +1,4 @@
+-- Yields the number of rows in each root.
+SELECT root, count(*)
+FROM $rows
+GROUP BY root
