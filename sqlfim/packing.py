@@ -73,3 +73,37 @@ def bits(codes: Ints) -> Words:
 def by_byte(heads: Words) -> NDArray[np.uint8]:
     """A row for each byte of the heads, from the lowest. A bit is far quicker to test there."""
     return np.ascontiguousarray(heads.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8).T)
+
+
+def pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array]:
+    """Each basket's head and the length of its tail, and the tails end to end.
+
+    The baskets' codes are end to end, in any order, and may repeat. All are under `items`, and -1
+    stands for no item.
+    """
+    offsets, sizes = offsets - offsets[0], np.diff(offsets)
+    heads, filled = np.zeros(len(sizes), np.uint64), np.flatnonzero(sizes > 0)
+    heads[filled] = np.bitwise_or.reduceat(bits(codes), offsets.take(filled))
+    in_tail = np.flatnonzero(codes >= HEAD_BITS)
+    # What is not in a head is in its tail, unless the basket has blanks or repeats in its head.
+    lengths = sizes - np.bitwise_count(heads)
+    if lengths.sum() > len(in_tail):
+        lengths = np.diff(in_tail.searchsorted(offsets))
+    tails, repeats = sorted_lists(lengths, codes.take(in_tail), items)
+    if len(repeats):
+        owners = np.cumsum(lengths).searchsorted(repeats, "right")
+        np.subtract.at(lengths, owners, 1)
+        tails = np.delete(tails, repeats)
+    return heads, lengths, tails
+
+
+def sums_by_item(codes: Array, offsets: Array, amounts: Array) -> Array:
+    """What each basket's items are worth, end to end, and by rising code within a basket."""
+    baskets = np.repeat(np.arange(len(offsets) - 1, dtype=np.int64), np.diff(offsets))
+    real = np.flatnonzero(codes >= 0)
+    # One key holds the basket in its high half and the code in its low half.
+    keys = (baskets << 32 | codes)[real]
+    order = keys.argsort(kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    sums: Array = np.add.reduceat(amounts[real[order]], firsts)
+    return sums

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, LimitError
 from sqlfim.ingest.labels import hashable, label, one_array, widened
-from sqlfim.packing import HEAD_BITS, Array, bits, by_byte, gather, nested, sorted_lists
+from sqlfim.packing import HEAD_BITS, Array, by_byte, gather, nested, pack, sums_by_item
 from sqlfim.store.items import tidy
 
 MAX_BASKET_LENGTH = 100_000
@@ -81,14 +81,14 @@ class Vocabulary:
         offsets = offsets - offsets[0]
         cuts = np.searchsorted(offsets, np.arange(PIECE, len(codes), PIECE)).tolist()
         pieces = [
-            _pack(codes[offsets[start] : offsets[end]], offsets[start : end + 1], len(self.labels))
+            pack(codes[offsets[start] : offsets[end]], offsets[start : end + 1], len(self.labels))
             for start, end in pairwise([0, *cuts, len(lists)])
         ]
         heads, lengths, tails = map(np.concatenate, zip(*pieces, strict=True))
         self._count(heads, lengths, tails, int(np.count_nonzero(codes >= 0)))
         packed = {"head": heads, "tail": nested(lengths, tails)}
         if worth is not None:
-            sums = _sums_by_item(codes, offsets, worth.flatten().fill_null(0).to_numpy())
+            sums = sums_by_item(codes, offsets, worth.flatten().fill_null(0).to_numpy())
             packed["worth"] = nested(np.bitwise_count(heads) + lengths, sums)
         return pa.table(packed)
 
@@ -188,33 +188,3 @@ def _listed(values: pa.Array) -> list[Any]:
     # True == 1 as a dictionary key, but they are two labels.
     spellings: list[Any] = widened(values).to_pylist()
     return list(map(label, spellings)) if values.type == pa.bool_() else spellings
-
-
-def _pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array]:
-    """Each basket's head and the length of its tail, and the tails end to end."""
-    offsets, sizes = offsets - offsets[0], np.diff(offsets)
-    heads, filled = np.zeros(len(sizes), np.uint64), np.flatnonzero(sizes > 0)
-    heads[filled] = np.bitwise_or.reduceat(bits(codes), offsets.take(filled))
-    in_tail = np.flatnonzero(codes >= HEAD_BITS)
-    # What is not in a head is in its tail, unless the basket has blanks or repeats in its head.
-    lengths = sizes - np.bitwise_count(heads)
-    if lengths.sum() > len(in_tail):
-        lengths = np.diff(in_tail.searchsorted(offsets))
-    tails, repeats = sorted_lists(lengths, codes.take(in_tail), items)
-    if len(repeats):
-        owners = np.cumsum(lengths).searchsorted(repeats, "right")
-        np.subtract.at(lengths, owners, 1)
-        tails = np.delete(tails, repeats)
-    return heads, lengths, tails
-
-
-def _sums_by_item(codes: Array, offsets: Array, amounts: Array) -> Array:
-    """What each basket's items are worth, end to end, and by rising code within a basket."""
-    baskets = np.repeat(np.arange(len(offsets) - 1, dtype=np.int64), np.diff(offsets))
-    real = np.flatnonzero(codes >= 0)
-    # One key holds the basket in its high half and the code in its low half.
-    keys = (baskets << 32 | codes)[real]
-    order = keys.argsort(kind="stable")
-    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    sums: Array = np.add.reduceat(amounts[real[order]], firsts)
-    return sums

@@ -15,7 +15,7 @@ from sqlfim.mining.chunks import EMPTY, Chunks
 from sqlfim.mining.kernel import Kernel, Rows
 from sqlfim.mining.levels import Extensions, Level
 from sqlfim.mining.transposing import CHUNK_ROWS, chunks_at_once, restored
-from sqlfim.packing import Flags, Ints, Words, spans
+from sqlfim.packing import Flags, Floats, Ints, Words, spans
 from sqlfim.store.flow import scanned
 from sqlfim.store.steps import Sql, step
 
@@ -46,16 +46,21 @@ class BitmapRows(Rows):
     #: By prefix: its origin, and a line of the chunks' columns for the items added since.
     origin: Ints
     path: Ints
+    #: By prefix: the share of its origin's baskets that hold it.
+    share: Floats
 
     @classmethod
-    def of(cls, baskets: Ints, chunks: Chunks) -> "BitmapRows":
-        """The rows of the origins themselves, whose paths are empty."""
-        return cls(baskets, chunks, np.arange(len(baskets)), np.zeros((len(baskets), 0), np.intp))
+    def of(cls, baskets: Ints, chunks: Chunks, origin: Ints | None = None) -> "BitmapRows":
+        """The rows of the origins themselves, whose paths are empty. By default they are all."""
+        origin = np.arange(len(baskets)) if origin is None else origin
+        return cls(baskets, chunks, origin, np.zeros((len(origin), 0), int), np.ones(len(origin)))
 
     def below(self, itemsets: Level) -> "BitmapRows":
         """The rows of some itemsets of the level, as prefixes in their turn."""
         path = np.column_stack([self.path[itemsets.prefix], self.chunks.columns(itemsets.slot)])
-        return BitmapRows(itemsets.count, self.chunks, self.origin[itemsets.prefix], path)
+        narrowing = itemsets.count / np.maximum(self.baskets[itemsets.prefix], itemsets.count)
+        share = self.share[itemsets.prefix] * narrowing
+        return BitmapRows(itemsets.count, self.chunks, self.origin[itemsets.prefix], path, share)
 
     def bitmaps(self, prefix: Ints, chunk: Ints) -> Words:
         """The bitmap of each prefix in the chunk beside it."""

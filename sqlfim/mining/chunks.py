@@ -2,10 +2,11 @@
 
 from functools import partial
 from itertools import chain
+from typing import Self
 
 import numpy as np
 
-from sqlfim.mining.transposing import CHUNK_ROWS, transposed
+from sqlfim.mining.transposing import CHUNK_ROWS, Transposed, transposed
 from sqlfim.packing import HEAD_BITS, Ints, Words
 from sqlfim.store.flow import mapped
 from sqlfim.store.steps import Sql, compose, step
@@ -17,17 +18,13 @@ EMPTY = 0
 
 
 class Chunks:
-    """Some `slots` of rows (prefix, head, weight), which have tails too if a slot needs them.
+    """The bitmaps of some rising `slots`.
 
     The rows' prefixes are called origins here, since the prefixes of later levels grow from them.
     """
 
-    def __init__(self, store: Store, rows: Sql, slots: Ints, origins: int) -> None:
-        self.store, self.slots = store, np.unique(slots)
-        ordered = step("mining/by_prefix", rows=rows) if origins > 1 else compose("FROM $r", r=rows)
-        batch_size = max(BITS_PER_BATCH // max(len(self.slots), HEAD_BITS), CHUNK_ROWS)
-        with store.batches(ordered, batch_size) as batches:
-            parts = list(mapped(partial(transposed, slots=self.slots), batches, store.threads))
+    def __init__(self, store: Store, slots: Ints, parts: list[Transposed]) -> None:
+        self.store, self.slots = store, slots
         #: By chunk: its origin, and the weight of each of its rows.
         self.origin = np.concatenate([part.prefix for part in parts])
         self.weight = np.concatenate([part.weight for part in parts])
@@ -41,6 +38,16 @@ class Chunks:
         filled = np.concatenate([part.filled for part in parts])
         #: By chunk and column: its bitmap's address. The slots are the columns, in their order.
         self.addresses = np.where(filled, filled.cumsum().reshape(filled.shape), EMPTY)
+
+    @classmethod
+    def of_rows(cls, store: Store, rows: Sql, slots: Ints, origins: int) -> Self:
+        """From rows (prefix, head, weight), which have tails too if a slot needs them."""
+        slots = np.unique(slots)
+        ordered = step("mining/by_prefix", rows=rows) if origins > 1 else compose("FROM $r", r=rows)
+        batch_size = max(BITS_PER_BATCH // max(len(slots), HEAD_BITS), CHUNK_ROWS)
+        with store.batches(ordered, batch_size) as batches:
+            parts = list(mapped(partial(transposed, slots=slots), batches, store.threads))
+        return cls(store, slots, parts)
 
     def columns(self, slots: Ints) -> Ints:
         return self.slots.searchsorted(slots)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import ConflictError, NotFoundError
-from sqlfim.packing import HEAD_BITS, Array, bits, flat, nested, spans
+from sqlfim.packing import HEAD_BITS, Array, flat, nested, pack, spans, sums_by_item
 from sqlfim.parameters import ITEM_LEVEL
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.expressions import column_meant
@@ -74,20 +74,16 @@ class Hierarchy:
     def recode(self, head: pa.Array, tail: pa.Array, worth: pa.Array) -> pa.Array:
         """Packed baskets, packed again in the new codes. A category is worth what its items are."""
         sizes, old = _unpacked(head, tail)
-        new = self._codes[old]
-        entry, level = np.nonzero(new != _NONE)
-        # A key is a basket and a new code in one number, which sorts by both.
-        width = max(len(self.items), 1)
-        keys = np.repeat(np.arange(len(sizes)), sizes)[entry] * width + new[entry, level]
-        in_order = np.sort(keys)
-        distinct = in_order[np.diff(in_order, prepend=-1) > 0]
-        basket, code = np.divmod(distinct, width)
+        levels = self._codes.shape[1]
+        new = self._codes.take(old, axis=0).ravel()
+        offsets = levels * np.append(0, np.cumsum(sizes))
+        heads, tail_sizes, tails = pack(new, offsets, len(self.items))
 
         worths = pa.nulls(len(sizes), pa.list_(pa.float64()))
         if (amounts := _amounts(worth, sizes)) is not None:
-            sums = np.bincount(distinct.searchsorted(keys), amounts[entry], len(distinct))
-            worths = nested(np.bincount(basket, minlength=len(sizes)), sums.astype(np.float64))
-        columns = [*_packed(basket, code, len(sizes)), worths]
+            sums = sums_by_item(new, offsets, amounts.repeat(levels))
+            worths = nested(np.bitwise_count(heads) + tail_sizes, sums)
+        columns = [heads, nested(tail_sizes, tails), worths]
         return pa.StructArray.from_arrays(columns, ["head", "tail", "worth"])
 
 
@@ -100,15 +96,6 @@ def _amounts(worth: pa.Array, sizes: Array) -> Array | None:
     amounts = np.zeros(sizes.sum())
     amounts[np.repeat(lengths > 0, sizes)] = np.nan_to_num(given)
     return amounts
-
-
-def _packed(basket: Array, code: Array, baskets: int) -> tuple[Array, pa.Array]:
-    """The heads and tails of so many baskets, from distinct entries that are sorted by both."""
-    heads = np.zeros(baskets, np.uint64)
-    np.add.at(heads, basket, bits(code))
-    in_tail = code >= HEAD_BITS
-    tail_sizes = np.bincount(basket[in_tail], minlength=baskets)
-    return heads, nested(tail_sizes, code[in_tail].astype(np.int32))
 
 
 def _unpacked(head: pa.Array, tail: pa.Array) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ from sqlfim.mining.chunks import Chunks
 from sqlfim.mining.heads import HeadKernel, HeadRows, merged_heads, rows_by_prefix
 from sqlfim.mining.kernel import Kernel, PlainRows, Rows
 from sqlfim.mining.levels import Level
+from sqlfim.mining.narrowing import narrowed
 from sqlfim.mining.pairs import BlockRows, PairKernel
 from sqlfim.mining.search import Search
 from sqlfim.mining.transposing import CHUNK_ROWS
@@ -37,6 +38,9 @@ BITMAP_ENTRIES = 200_000
 BITS_PER_PAIR = 100
 #: Giving a prefix rows of its own costs about as much as counting this many candidates by bitmaps.
 OWN_ROWS_CANDIDATES = 3000
+#: What narrowing costs, where counting a candidate in one chunk costs 1: for the prefix, for each
+#: chunk that it had, and for each bitmap that it gets.
+NARROWING_PREFIX, NARROWING_CHUNK, NARROWING_BITMAP = 20_000, 40, 12
 #: The candidates that a prefix will lead to are estimated for this many levels.
 LEVELS_FORESEEN = 7
 
@@ -47,6 +51,9 @@ class Planner:
     def __init__(self, store: Store, search: Search) -> None:
         self.store, self.search = store, search
         self.rows_per_slice = min(ROWS_PER_SLICE, store.memory_per_thread // BYTES_PER_ROW)
+        # A row that is only stored takes half the memory of one that is joined and grouped.
+        self.stored_rows = 2 * self.rows_per_slice
+        self.bitmap_bits = int(8 * BITMAP_MEMORY_SHARE * store.memory_per_thread)
         self.cells_per_slice = min(CELLS_PER_SLICE, store.memory_per_thread // BYTES_PER_CELL)
 
     def kernels(self, rows: Rows, level: Level) -> Generator[Kernel, None, None]:
@@ -107,7 +114,7 @@ class Planner:
                 rows = HeadRows(baskets, table, sizes)
                 yield HeadKernel(self.store, rows, level, self.rows_per_slice)
                 return
-            chunks = Chunks(self.store, table, level.slot, len(baskets))
+            chunks = Chunks.of_rows(self.store, table, level.slot, len(baskets))
         yield BitmapKernel(BitmapRows.of(baskets, chunks), level, self.rows_per_slice)
 
     def _after_pairs(self, rows: BlockRows, level: Level) -> Iterator[Kernel]:
@@ -117,7 +124,7 @@ class Planner:
             with rows.project(narrow) as projected:
                 merged = step("mining/merge_whole_heads", rows=projected)
                 yield from self._for_heads(merged, rows.baskets, narrow.reslotted())
-        for wide in self._in_parts(rows, level.where(level.width > HEAD_BITS)):
+        for wide in self._in_parts(rows, level.where(level.width > HEAD_BITS), self.stored_rows):
             with (
                 rows.project(wide) as projected,
                 self.store.scratch(step("mining/plain_rows", rows=projected)) as table,
@@ -125,14 +132,20 @@ class Planner:
                 yield from self._for_plain_rows(PlainRows(rows.baskets, table), wide.reslotted())
 
     def _after_bitmaps(self, rows: BitmapRows, level: Level) -> Iterator[Kernel]:
-        """A bitmap is as long at any depth, so a prefix with much below it gets rows of its own."""
-        deep = self._candidates_ahead(rows, level) > OWN_ROWS_CANDIDATES
-        deep &= level.width <= HEAD_BITS
-        for part in self._in_parts(rows, level.where(deep)):
+        """A bitmap is as long at any depth, so a prefix with much below it leaves its origin's.
+
+        With very much it gets merged heads. With less, if it is rare, it gets shorter bitmaps.
+        """
+        candidates = self._candidates_ahead(rows, level)
+        deep = (candidates > OWN_ROWS_CANDIDATES) & (level.width <= HEAD_BITS)
+        for part in self._in_parts(rows, level.where(deep), self.stored_rows):
             with rows.project(part) as projected:
                 merged = step("mining/merge_weighted_heads", rows=projected)
                 yield from self._for_heads(merged, rows.baskets, part.reslotted())
-        yield BitmapKernel(rows, level.where(~deep), self.rows_per_slice)
+        rare = ~deep & _narrowing_pays(rows, level, candidates)
+        for part in self._in_parts(rows, level.where(rare), self._narrowed_rows(rows)):
+            yield BitmapKernel(narrowed(rows, part), part, self.rows_per_slice)
+        yield BitmapKernel(rows, level.where(~deep & ~rare), self.rows_per_slice)
 
     def _dense_slots(self, rows: PlainRows, level: Level, among: Flags) -> Flags:
         """The itemsets for which bitmaps are quicker than pairs, if items are independent."""
@@ -150,13 +163,17 @@ class Planner:
     def _bitmaps_with_tails(self, rows: PlainRows, level: Level, dense: Flags) -> Kernel:
         prefixes = pa.table({"prefix": np.unique(level.prefix[dense]).astype(np.int32)})
         unmerged = step("mining/unmerged", rows=rows.relation, prefixes=prefixes)
-        chunks = Chunks(self.store, unmerged, _slots_up_to(level, dense), len(prefixes))
+        chunks = Chunks.of_rows(self.store, unmerged, _slots_up_to(level, dense), len(prefixes))
         return BitmapKernel(BitmapRows.of(rows.baskets, chunks), level, self.rows_per_slice, dense)
 
     def _bitmaps_fit(self, sizes: Ints, slots: int) -> bool:
         """Whether there is memory for the bitmaps of so many slots, for prefixes of these sizes."""
         rows = sizes.sum() + CHUNK_ROWS * np.count_nonzero(sizes)
-        return bool(rows * slots / 8 <= BITMAP_MEMORY_SHARE * self.store.memory_per_thread)
+        return bool(rows * slots <= self.bitmap_bits)
+
+    def _narrowed_rows(self, rows: BitmapRows) -> int:
+        """How many rows may get narrowed bitmaps at once."""
+        return min(self.stored_rows, self.bitmap_bits // len(rows.chunks.slots))
 
     def _candidates_ahead(self, rows: Rows, level: Level) -> Floats:
         """For each itemset, about how many candidates its prefix will lead to.
@@ -173,15 +190,22 @@ class Planner:
             candidates += np.where(baskets * share**added >= self.search.cutoff, combinations, 0)
         return candidates.take(level.prefix)
 
-    def _in_parts(self, rows: Rows, level: Level) -> Iterator[Level]:
-        """A level, in parts whose prefixes can all be given rows at once."""
+    def _in_parts(self, rows: Rows, level: Level, most_rows: int) -> Iterator[Level]:
+        """A level, in parts whose prefixes have about `most_rows` between them."""
         prefixes, starts = np.unique(level.prefix, return_index=True)
         edges = np.append(starts, len(level))
-        # A row that is only stored takes half the memory of one that is joined and grouped.
-        for some in slices(rows.baskets[prefixes], 2 * self.rows_per_slice):
+        for some in slices(rows.baskets[prefixes], most_rows):
             part = level.take(np.arange(edges[some.start], edges[some.stop]))
             if self.search.worth_extending(part).any():
                 yield part
+
+
+def _narrowing_pays(rows: BitmapRows, level: Level, candidates: Floats) -> Flags:
+    """For each itemset, whether shorter bitmaps for its prefix would save more than they cost."""
+    chunks = rows.chunks.sizes.take(rows.origin.take(level.prefix))
+    own_chunks = np.ceil(chunks * rows.share.take(level.prefix))
+    cost = NARROWING_PREFIX + NARROWING_CHUNK * chunks + NARROWING_BITMAP * own_chunks * level.width
+    return candidates * (chunks - own_chunks) > cost
 
 
 def _slots_up_to(level: Level, chosen: Flags) -> Ints:

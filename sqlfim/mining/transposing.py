@@ -58,23 +58,38 @@ def transposed(rows: pa.RecordBatch, slots: Ints) -> Transposed:
             size=chunks * CHUNK_ROWS,
             slots=slots,
         )
-        words = np.packbits(flags, axis=1).view(np.uint64).reshape(len(slots), chunks, -1)
-        filled[first : first + chunks] = has_bits = words.any(axis=2).T
-        bitmaps.append(words.swapaxes(0, 1)[has_bits])
+        filled[first : first + chunks], own = as_bitmaps(flags)
+        bitmaps.append(own)
     return Transposed(seating.prefix, seating.weight, filled, bitmaps)
+
+
+def as_bitmaps(flags: NDArray[np.uint8]) -> tuple[Flags, Words]:
+    """From a line of bytes for each slot: `filled` and `bitmaps`, as in `Transposed`."""
+    words = np.packbits(flags, axis=1).view(np.uint64).reshape(len(flags), -1, CHUNK_ROWS // 64)
+    filled = np.bitwise_or.reduce(words, axis=2).T > 0
+    return filled, words.swapaxes(0, 1)[filled]
 
 
 def restored(bitmaps: Words, held: Words) -> tuple[Ints, Words]:
     """The chunk of each row that is in `held`, and its head, with a bit for each of the bitmaps."""
-    row = np.flatnonzero(np.unpackbits(held.view(np.uint8)).view(bool))
-    # A row's flag is a byte of 0 or 1, so a word shifts eight rows' flags at once.
-    flags = np.unpackbits(bitmaps.view(np.uint8)).view(np.uint64).reshape(len(bitmaps), -1)
-    head_bytes = np.zeros((HEAD_BITS // 8, flags.shape[1]), np.uint64)
-    for bit in range(8):
-        one_for_each_byte = flags[bit::8]
-        head_bytes[: len(one_for_each_byte)] |= one_for_each_byte << np.uint64(bit)
-    heads = np.ascontiguousarray(head_bytes.view(np.uint8).take(row, axis=1).T).view("<u8")
-    return row // CHUNK_ROWS, heads.ravel()
+    row, eights = rows_in(held), in_eights(bitmaps)
+    head_bytes = np.zeros((len(row), HEAD_BITS // 8), np.uint8)
+    head_bytes[:, : len(eights)] = eights.take(row, axis=1).T
+    return row // CHUNK_ROWS, head_bytes.view("<u8").ravel()
+
+
+def rows_in(bitmap: Words) -> Ints:
+    return np.flatnonzero(np.unpackbits(bitmap.view(np.uint8)).view(bool))
+
+
+def in_eights(bitmaps: Words) -> NDArray[np.uint8]:
+    """For each eight of the bitmaps, a line with a byte for each row that holds their bits."""
+    eights = np.zeros(((len(bitmaps) + 7) // 8, bitmaps[0].size * 8), np.uint64)
+    for place, bitmap in enumerate(bitmaps):
+        # A row's flag is a byte of 0 or 1, so a word shifts eight rows' flags at once.
+        flags = np.unpackbits(bitmap.view(np.uint8)).view(np.uint64)
+        eights[place // 8] |= flags << np.uint64(place % 8)
+    return eights.view(np.uint8)
 
 
 def chunks_at_once(slots: int) -> int:

@@ -9,6 +9,7 @@ from oracle import brute_force, counts, random_baskets, shared
 from sqlfim.mining.counter import count
 from sqlfim.mining.labels import labelled
 from sqlfim.mining.miner import mine
+from sqlfim.mining.narrowing import narrowed
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import compose
 
@@ -77,6 +78,15 @@ WAYS = {
         "count_bitmaps",
     ),
 }
+WAYS["narrowed bitmaps"] = (
+    WAYS["bitmaps"][0]
+    | {
+        "planner.OWN_ROWS_CANDIDATES": 10**9,
+        "planner._narrowing_pays": lambda rows, level, _: level.prefix % 3 != 1,
+        "narrowing.CHUNKS_PER_PIECE": 2,
+    },
+    "count_bitmaps",
+)
 
 
 @pytest.fixture(params=WAYS)
@@ -223,3 +233,29 @@ def test_many_roots_mined_and_counted(db, seed, every_way):
     }
     assert (counted | border).items() <= with_border.items() <= every.items()
     assert Counter(key[1] in members for key in border)[False] > 0
+
+
+def test_rare_prefixes_of_dense_rows_get_narrowed_bitmaps(db, monkeypatch):
+    """Each row comes up to three times, so the merged heads are in chunks of two weights."""
+    rng = np.random.default_rng(8)
+    flags = rng.random((30_000, 40)) < rng.uniform(0.1, 0.3, 40)
+    flags = flags.repeat(rng.integers(1, 4, len(flags)), axis=0)
+    db.load([np.flatnonzero(row) + 100 for row in flags], name="survey")
+    narrowed_levels = []
+
+    def watched(rows, level):
+        narrowed_levels.append(level)
+        return narrowed(rows, level)
+
+    monkeypatch.setattr("sqlfim.mining.planner.narrowed", watched)
+    monkeypatch.setattr("sqlfim.mining.planner.NARROWING_PREFIX", 0)
+    found = counts(db.mine(min_count=900, max_size=3).itemsets(min_size=3))
+    assert narrowed_levels
+    expected = {}
+    for first in range(40):
+        later = flags[flags[:, first], first + 1 :].astype(float)
+        together = np.triu(later.T @ later, 1)
+        for b, c in np.argwhere(together >= 900):
+            expected[str(100 + first), str(101 + first + b), str(101 + first + c)] = together[b, c]
+    assert len(expected) > 100
+    assert found == expected
