@@ -1,4 +1,4 @@
--- Yields pooled baskets in their random order, without items past a code.
-SELECT * EXCLUDE (ticket) REPLACE (list_filter(tail, lambda code: code <= $last) AS tail)
+-- Yields pooled baskets in their random order. `sorted` is the clause that sorts them, if one must.
+SELECT * EXCLUDE (ticket) REPLACE ($tail AS tail)
 FROM $rows
-ORDER BY ticket
+$sorted

@@ -7,6 +7,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from sqlfim.mining.arrays import Column
+from sqlfim.mining.heads import rows_by_prefix
 from sqlfim.mining.index import MISSING, Index
 from sqlfim.mining.keys import keys_of, scatter
 from sqlfim.mining.levels import Extensions, Level
@@ -39,8 +40,8 @@ def count(
     deepest = max(longest + 1 if (border < NEVER).any() else longest, len(scope.included), 1)
     scope = replace(scope, max_size=min(deepest, scope.max_size or deepest))
     search = _Given(np.unique(keys_of(family)), border, scope)
-    # The roots' sizes are not known. With sizes of 0, the walk takes their heads for dense.
-    explore(store, search, baskets, np.zeros(roots, np.int64))
+    totals = rows_by_prefix(store, step("mining/roots", baskets=baskets), roots)
+    explore(store, search, baskets, totals)
     counted = search.tree.listed(np.flatnonzero(search.tree.count.values))
     members = pa.table({"codes": family, "member": np.arange(len(family), dtype=np.int32)})
     return store.arrow(

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sqlfim.mining.selection import Answer, Selection
 from sqlfim.mining.values import values
 from sqlfim.store.pool import derived_seed
-from sqlfim.store.steps import Sql, joined, step
+from sqlfim.store.steps import Sql, compose, joined, step
 
 #: How much larger each draw from the dataset is than the one before.
 GROWTH = 4
@@ -34,7 +34,9 @@ class Order:
     def __init__(
         self, selection: Selection, seed: int | None, expected: int, last: int, scratch: ExitStack
     ) -> None:
-        self.selection, self.seed, self.last, self.scratch = selection, seed, last, scratch
+        self.selection, self.seed, self.scratch = selection, seed, scratch
+        cut = compose("list_filter(tail, lambda code: code <= $last)", last=last)
+        self._tail = Sql("tail") if last == LAST_CODE else cut
         self.store = selection.store
         self.layers: list[Sql] = []
         self.drawn = self.wanted = 0
@@ -78,8 +80,15 @@ class Order:
                 lacking = POOL_MARGIN * (self.wanted - self.drawn) + POOL_EXTRA
                 high = min(end, low + lacking / self.pooled)
                 rows = self.selection.pooled(low, high)
-                yield step("sampling/by_ticket", rows=rows, last=self.last)
+                yield step("sampling/by_ticket", rows=rows, tail=self._tail, sorted=self._sorted(rows))
                 low = high
+
+    def _sorted(self, rows: Sql) -> Sql:
+        """What sorts pooled rows by ticket. Finding that they need none takes a tenth as long."""
+        # A join with the chosen baskets may give its rows in another order each time.
+        is_plain = not (self.selection.choice or self.selection.levels)
+        in_order = is_plain and self.store.value(step("sampling/in_ticket_order", rows=rows))
+        return Sql("" if in_order else "ORDER BY ticket")
 
     def _draws(self, expected: int) -> Iterator[Sql]:
         """Ever larger draws from all of the baskets, the last of which takes every one."""
@@ -89,7 +98,7 @@ class Order:
             seed = derived_seed("draw", self.seed, rate)
             rows = self.selection.draw(rate, seed)
             yield step(
-                "sampling/shuffle_new", rows=rows, earlier=earlier, seed=seed, last=self.last
+                "sampling/shuffle_new", rows=rows, earlier=earlier, seed=seed, tail=self._tail
             )
             if rate >= 1:
                 return

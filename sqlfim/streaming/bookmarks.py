@@ -20,6 +20,8 @@ from sqlfim.streaming.arrivals import entries
 
 _MULTIPLIER, _SHIFT, _ROUNDS = np.uint64(0x9E3779B97F4A7C15), np.uint64(29), 3
 _CRC_BITS = 32
+#: So many entries are mixed at a time, and stay in the processor's cache.
+_PIECE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,11 @@ class Bookmark:
         spellings = items.dictionary.to_pylist()
         blank = len(spellings)
         checksums = _checksums([*spellings, None])
-        which = items.indices.cast(pa.int64()).fill_null(blank).to_numpy()
+        which = items.indices.cast(pa.int32()).fill_null(blank).to_numpy()
         places = np.repeat(self.baskets + np.arange(len(chunk)), lengths)
-        digest = (self.digest + _summed(checksums[which], places)) % 2**64
+        pieces = (slice(start, start + _PIECE) for start in range(0, len(which), _PIECE))
+        added = sum(_summed(checksums.take(which[piece]), places[piece]) for piece in pieces)
+        digest = (self.digest + added) % 2**64
         return type(self)(self.baskets + len(chunk), digest, _name_of(chunk[len(chunk) - 1 :]))
 
     def part_taken(self, basket: Sequence[object], digest: int) -> list[str | None] | None:

@@ -111,15 +111,18 @@ class Exact(Window[ExactState]):
         # the likeliest of them expect in a batch, and is listed only if it has more.
         granted = (state.tracked_from * batches.sizes).astype(np.int64)
         ceilings = state.ceiling + np.cumsum(granted)
-        if ceilings[0] >= min_counts[0]:
+        # Gains only raise the ceilings, so it is no use to count past the first that is too high.
+        hopeful = int(np.logical_and.accumulate(ceilings < min_counts).sum())
+        if not hopeful:
             return
+        batches, granted, ceilings = batches[:hopeful], granted[:hopeful], ceilings[:hopeful]
         counted = self._count_moves(self._moves(batches), border_from=granted + 1)
         border = counted.filter(counted["member"].is_null())
         batch = border["root"].to_numpy() // 2
         gains = border["count"].to_numpy() - granted[batch]
         ceilings += self._border.add(border["codes"], batch, gains, len(batches))
         counts = _running(state.count, counted, len(batches))
-        for ceiling, min_count in zip(ceilings, min_counts, strict=True):
+        for ceiling, min_count in zip(ceilings, min_counts[:hopeful], strict=True):
             if ceiling >= min_count:
                 return
             state.ceiling = int(ceiling)
