@@ -36,8 +36,9 @@ BITMAP_ROWS, BITMAP_ROWS_PER_PREFIX = 20_000, 400
 BITMAP_ENTRIES = 200_000
 #: A pair that is laid out and counted costs as much as this many bits of a bitmap.
 BITS_PER_PAIR = 100
-#: Giving a prefix rows of its own costs about as much as counting this many candidates by bitmaps.
-OWN_ROWS_CANDIDATES = 3000
+#: Giving a prefix rows of its own costs about as much as counting this many candidates by bitmaps,
+#: in its own chunks and in this many more. So a prefix with few chunks seldom leaves them.
+OWN_ROWS_CANDIDATES, OWN_ROWS_CHUNKS = 3000, 64
 #: What narrowing costs, where counting a candidate in one chunk costs 1: for the prefix, for each
 #: chunk that it had, and for each bitmap that it gets.
 NARROWING_PREFIX, NARROWING_CHUNK, NARROWING_BITMAP = 20_000, 40, 12
@@ -137,12 +138,14 @@ class Planner:
         With very much it gets merged heads. With less, if it is rare, it gets shorter bitmaps.
         """
         candidates = self._candidates_ahead(rows, level)
-        deep = (candidates > OWN_ROWS_CANDIDATES) & (level.width <= HEAD_BITS)
+        chunks = rows.chunks.sizes.take(rows.origin.take(level.prefix))
+        deep = candidates * chunks > OWN_ROWS_CANDIDATES * (chunks + OWN_ROWS_CHUNKS)
+        deep &= level.width <= HEAD_BITS
         for part in self._in_parts(rows, level.where(deep), self.stored_rows):
             with rows.project(part) as projected:
                 merged = step("mining/merge_weighted_heads", rows=projected)
                 yield from self._for_heads(merged, rows.baskets, part.reslotted())
-        rare = ~deep & _narrowing_pays(rows, level, candidates)
+        rare = ~deep & _narrowing_pays(rows, level, candidates, chunks)
         for part in self._in_parts(rows, level.where(rare), self._narrowed_rows(rows)):
             yield BitmapKernel(narrowed(rows, part), part, self.rows_per_slice)
         yield BitmapKernel(rows, level.where(~deep & ~rare), self.rows_per_slice)
@@ -200,9 +203,8 @@ class Planner:
                 yield part
 
 
-def _narrowing_pays(rows: BitmapRows, level: Level, candidates: Floats) -> Flags:
+def _narrowing_pays(rows: BitmapRows, level: Level, candidates: Floats, chunks: Ints) -> Flags:
     """For each itemset, whether shorter bitmaps for its prefix would save more than they cost."""
-    chunks = rows.chunks.sizes.take(rows.origin.take(level.prefix))
     own_chunks = np.ceil(chunks * rows.share.take(level.prefix))
     cost = NARROWING_PREFIX + NARROWING_CHUNK * chunks + NARROWING_BITMAP * own_chunks * level.width
     return candidates * (chunks - own_chunks) > cost

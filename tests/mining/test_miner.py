@@ -71,6 +71,7 @@ WAYS = {
             "bitmaps.BITMAPS_PER_BATCH": 37,
             "bitmaps.CANDIDATES_PER_QUERY": 301,
             "planner.OWN_ROWS_CANDIDATES": 10,
+            "planner.OWN_ROWS_CHUNKS": 0,
             "blocks.ROWS_PER_BATCH": 150,
             "blocks.ENTRIES_PER_BLOCK": 200,
             "blocks.LONG_ROW": 5,
@@ -82,7 +83,7 @@ WAYS["narrowed bitmaps"] = (
     WAYS["bitmaps"][0]
     | {
         "planner.OWN_ROWS_CANDIDATES": 10**9,
-        "planner._narrowing_pays": lambda rows, level, _: level.prefix % 3 != 1,
+        "planner._narrowing_pays": lambda rows, level, *_: level.prefix % 3 != 1,
         "narrowing.CHUNKS_PER_PIECE": 2,
     },
     "count_bitmaps",
