@@ -31,8 +31,8 @@ _NO_FILTERS = ("segment", "sort", "alpha", "max_rules", "fill")
 def rules(family: Family, question: RuleQuestion, limit: int | None = None) -> Result:
     """The rules of the family that answer the question, the best first."""
     question = family.in_labels(question)
-    rows = rules_of(family, family.within(family.counts(), question.segment), question)
-    if total := len(rows):
+    found = _found(family, family.within(family.counts(), question.segment), question)
+    if total := len(found):
         least = percent(float(question.min_confidence))
         summary = f"{plural(total, 'rule')} at confidence {least} or more."
     else:
@@ -43,15 +43,22 @@ def rules(family: Family, question: RuleQuestion, limit: int | None = None) -> R
             summary += f" `mine --include {item}` keeps a run at a low support small."
     tested = [Measure.p_value] if question.significant or question.productive else []
     hidden = lesser_measures(question.sort, *tested)
-    return result(family.store, rows, summary, hidden=hidden, limit=limit)
+    return result(family.store, _shown(family, found), summary, hidden=hidden, limit=limit)
 
 
 def rules_of(family: Family, counts: Sql, question: RuleQuestion) -> DuckDBPyRelation:
     """The rules of a part of the family's `counts` that holds its own subsets."""
+    return _shown(family, _found(family, counts, question))
+
+
+def _found(family: Family, counts: Sql, question: RuleQuestion) -> pa.Table:
     with searched(family, counts, question) as (itemsets, found):
         ranked = step("analysis/ranked_rules", rules=found, rank=Sql(question.sort.best_first))
-        rows = with_sides(family, itemsets, family.store.arrow(ranked))
-    return measured(family, rows, ", ".join(_SIDES), ", ".join(map(names_column, _SIDES)))
+        return with_sides(family, itemsets, family.store.arrow(ranked))
+
+
+def _shown(family: Family, rules: pa.Table) -> DuckDBPyRelation:
+    return measured(family, rules, ", ".join(_SIDES), ", ".join(map(names_column, _SIDES)))
 
 
 def with_sides(family: Family, itemsets: Sql, rules: pa.Table) -> pa.Table:
