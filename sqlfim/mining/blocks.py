@@ -18,7 +18,7 @@ from sqlfim.store.flow import Spool, mapped
 from sqlfim.store.steps import Sql, step
 from sqlfim.store.store import Store
 
-ROWS_PER_BATCH = 1 << 16
+ROWS_PER_BATCH = 1 << 17
 #: A block has at most so many entries, and its columns make at most so many pairs.
 ENTRIES_PER_BLOCK, PAIRS_PER_BLOCK = 1 << 19, 1 << 23
 #: A row with this many entries says nothing about the average one.
