@@ -80,7 +80,9 @@ class Order:
                 lacking = POOL_MARGIN * (self.wanted - self.drawn) + POOL_EXTRA
                 high = min(end, low + lacking / self.pooled)
                 rows = self.selection.pooled(low, high)
-                yield step("sampling/by_ticket", rows=rows, tail=self._tail, sorted=self._sorted(rows))
+                yield step(
+                    "sampling/by_ticket", rows=rows, tail=self._tail, sorted=self._sorted(rows)
+                )
                 low = high
 
     def _sorted(self, rows: Sql) -> Sql:

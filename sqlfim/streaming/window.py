@@ -29,9 +29,6 @@ LEAST_COUNT = 2
 #: many for each frequent one.
 SPARE_ITEMSETS, SPARE_PER_FREQUENT = 100_000, 8
 
-#: DuckDB gives each batch of an Arrow table to one thread, so they are cut to this length.
-_ROWS_PER_THREAD = 1 << 14
-
 _State = TypeVar("_State", bound=State)
 
 
@@ -190,5 +187,4 @@ def rooted(rows: pa.Table, roots: Array) -> Sql:
 
 
 def _with_roots(rows: pa.Table, roots: Array) -> pa.Table:
-    table = pa.table({"root": roots.astype(np.int32), "head": rows["head"], "tail": rows["tail"]})
-    return pa.Table.from_batches(table.to_batches(_ROWS_PER_THREAD), table.schema)
+    return pa.table({"root": roots.astype(np.int32), "head": rows["head"], "tail": rows["tail"]})
