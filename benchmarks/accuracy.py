@@ -57,9 +57,8 @@ def measure(db, case, options):
     support, epsilon = SETTINGS[name]
     file = options.fimi / f"{name}.dat.gz"
     db.load(file, name="small")
-    # Whole copies have the small set's supports, so its exact answer is theirs.
-    exact = db.mine("small", min_support=0.999 * (1 - epsilon) * support).id
     sizes = build(db, file, order)
+    exact = db.mine("large", min_support=0.999 * (1 - epsilon) * support).id
     close, samples = 0, []
     for seed in range(options.seeds):
         if seed and seed % options.runs_per_pool == 0:
@@ -87,7 +86,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=CASES, help="SET:shuffled, sorted or drifting")
     parser.add_argument("--seeds", type=int, default=200)
-    parser.add_argument("--runs-per-pool", type=int, default=10)
+    parser.add_argument("--runs-per-pool", type=int, default=20)
     parser.add_argument("--fimi", type=Path, default=FIMI, help=FIMI_HELP)
     options = parser.parse_args()
     heading(

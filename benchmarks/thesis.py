@@ -41,8 +41,8 @@ def judged(db, run, exact):
 
 
 def exact_run(db, support, epsilon):
-    """Whole copies have the small set's supports, so its exact answer is theirs."""
-    return db.mine("small", min_support=0.999 * (1 - epsilon) * support).id
+    """The one run by which all the sampled ones are judged."""
+    return db.mine("large", min_support=0.999 * (1 - epsilon) * support).id
 
 
 def sample_sizes(db, name, seeds):
