@@ -11,7 +11,8 @@ A chunk is an Arrow table of whole baskets, in the source's order:
 A load (`loading`) goes through these stages, each with its modules:
 
     pass over what is known    known/, appending
-    open the source            sources; text, dialect, delimited, json_text, miners, tables, objects
+    open the source            sources; text, dialect, top, delimited, json_text, miners, tables,
+                               objects
     settle how to read it      inference; headers, columns, names, proposals, signs
     make baskets of its rows   reading; layouts, formulas, times, ranges, grouping, regrouping
     store them                 writing; vocabulary, labels, kept, cells, details, products

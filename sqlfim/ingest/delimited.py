@@ -1,48 +1,37 @@
 """Reads delimited text: a table under a header, or a basket a line as in FIMI's files."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial, reduce
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
-from sqlfim.ingest import dialect, headers, names
+from sqlfim.ingest import dialect
 from sqlfim.ingest.labels import as_lists, as_text, first_bytes, one_array
 from sqlfim.ingest.options import DoubtError, ReadOptions
-from sqlfim.ingest.tables import MOST_SAMPLE_ROWS, Sample, Source, column_names, sample_rows
+from sqlfim.ingest.tables import Source
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
+from sqlfim.ingest.top import Top, is_totals, without_comments
 from sqlfim.packing import Array, nested
 from sqlfim.store.flow import ahead, gathered, mapped
 
 #: The column that holds the rest of each line, after the cells that options name.
 REST = "\0items"
-#: The first lines are judged up to this size, but never fewer of them than this.
-_SAMPLE_BYTES, _FEWEST_LINES = 1 << 15, 30
-#: In a table, a stray separator changes the length of no more than this share of the rows.
-_STRAY_ROWS = 0.2
-#: Above lines of numbers, any line that starts with one of these marks is a comment.
-_COMMENTS = re.compile(rb"(?:[@#%][^\r\n]*+[\r\n]++)++")
-_COMMENT = re.compile(rb"(?<![^\r\n])[@#%][^\r\n]*+\r?\n?")
-_NUMBERS = re.compile(rb"(?:[-\d\s]++|(?<=\n)[@#%].*+)++")
-#: Elsewhere it takes a space, as in `# Exported: 2024-01-31`, since `#tag` may be an item.
-_REMARKS = re.compile(rb"(?:#(?: [^\r\n]*+)?[\r\n]++)++")
-_EXCEL_SEPARATOR = re.compile(rb'"?sep=([ -~\t])"?[\r\n]+')
 #: Long rows are coded this many bytes of cells at a time, so that most labels repeat among them.
 CODED_BYTES = 8 << 20
 _LAST_ASCII = 0x7F
 
 
 def from_text(text: Text, options: ReadOptions, tally: Tally, threads: int | None) -> Source:
-    reader = _Delimited(text, options, tally, threads)
-    found = {"separator": reader.separator, "header": bool(reader.header)}
-    headed, is_ragged = bool(reader.header), reader.is_ragged
-    return Source(text.title, reader.names, reader.batches, reader.sample, headed, found, is_ragged)
+    top = Top(text, options)
+    batches, headed = _Reader(top, tally, threads).batches, bool(top.header)
+    found = {"separator": top.separator, "header": headed}
+    return Source(text.title, top.names, batches, top.sample, headed, found, top.is_ragged)
 
 
 def split_lines(block: bytes, separator: str, tally: Tally) -> pa.Array:
@@ -59,102 +48,16 @@ def split_lines(block: bytes, separator: str, tally: Tally) -> pa.Array:
     return pc.split_pattern(lines, separator)
 
 
-def without_comments(block: bytes, tally: Tally) -> bytes:
-    if any(mark in block for mark in b"@#%"):
-        block, comments = _COMMENT.subn(b"", block)
-        tally.add("comment", comments)
-    return block
+class _Reader:
+    """Parses the blocks under a text's top."""
 
-
-class _Delimited:
-    """The data begins at the byte `start`, under `above` lines that are neither data nor header."""
-
-    def __init__(self, text: Text, options: ReadOptions, tally: Tally, threads: int | None) -> None:
-        self.text, self.tally, self.threads = text, tally, threads
-        self.start, self.above, self.has_comments = 0, 0, False
-        self.separator = options.separator or ""
-        lines = self._lines_after_preamble(options)
-        self.is_guessed = not self.separator
-        self.separator = self.separator or dialect.find_separator("".join(lines), text.title)
-        self.header: dialect.Row = []
-        self.rows = self._rows_after_header(lines, options)
-        if self.header and self.rows and _is_totals(self.rows[-1], set()):
-            self.rows.pop()
-        # R's write.table gives its row names no name, and no empty field either.
-        unnamed = [""] if _has_row_names(self.header, self.rows) else []
-        self.width = len(unnamed + self.header)
-        widest = max(map(len, self.rows), default=0)
-        self.names = column_names([*unnamed, *self.header, *[""] * (widest - self.width)])
-
-    def _lines_after_preamble(self, options: ReadOptions) -> list[str]:
-        """Pass over the skipped lines, remarks and Excel's `sep=`, and give the next lines."""
-        head = self.text.head
-
-        def after(passed: bytes, counted: bool = True) -> bytes:
-            self.start += len(passed)
-            self.above += len(passed.splitlines()) if counted else 0
-            return self.text.longer_head(self.start)[self.start :]
-
-        while head and (left := (options.skip or 0) - self.above) > 0:
-            head = after(b"".join(head.splitlines(keepends=True)[:left]))
-        if head.startswith(b"```"):
-            raise InputError(f"{self.text.title} is inside a code fence: remove the ``` lines.")
-        comments = _COMMENTS.match(head)
-        if comments and _NUMBERS.fullmatch(head, comments.end(), comments.end() + _SAMPLE_BYTES):
-            self.has_comments, head = True, after(comments[0])
-        elif options.skip is None and (remarks := _remarks(head)):
-            head = after(remarks)
-        if told := _EXCEL_SEPARATOR.match(head):
-            self.separator = self.separator or told[1].decode()
-            head = after(told[0], counted=False)
-        lines = head.splitlines(keepends=True)[:MOST_SAMPLE_ROWS]
-        fitting = sum(size < _SAMPLE_BYTES for size in accumulate(map(len, lines)))
-        lines = lines[: max(fitting + 1, _FEWEST_LINES)]
-        if self.has_comments:
-            lines = [line for line in lines if not _COMMENT.match(line)]
-        return [line.decode(errors="replace") for line in lines]
-
-    def _rows_after_header(self, lines: list[str], options: ReadOptions) -> list[dialect.Row]:
-        """Settle the header, and give the trimmed rows under it that are not blank."""
-        records = list(dialect.first_records(lines, self.separator))
-        rows = [[cell.strip() for cell in row] for row, _ in records]
-        places = [at for at, row in enumerate(rows) if any(row)]
-        filled = [rows[at] for at in places]
-        is_fimi = self.separator == " " and _NUMBERS.fullmatch("".join(lines).encode())
-        if is_fimi and not options.header and options.layout in (None, "lines"):
-            return filled
-        at = headers.find_header(filled, options, self.text.title)
-        if at is not None:
-            _, end = records[places[at]]
-            self.header, self.header_line = filled[at], lines[end - 1].strip().encode()
-            self.start += len("".join(lines[:end]).encode())
-            self.above += at
-            return [row for row in filled[at + 1 :] if row != self.header]
-        if options.skip is None and (title := headers.title_rows(rows, options)):
-            first = self.separator.join(filter(None, filled[0]))
-            raise DoubtError(
-                f"{self.text.title} starts with {first!r:.60}, which may be a title.",
-                {"skip": self.above + records[title - 1][1]},
-                {"skip": self.above},
-            )
-        return filled
-
-    @property
-    def is_ragged(self) -> bool:
-        if self.header:
-            odd = sum(any(row[self.width :]) for row in self.rows)
-        else:
-            odd = len(self.rows) - max(Counter(map(len, self.rows)).values(), default=0)
-        return odd > _STRAY_ROWS * len(self.rows)
-
-    def sample(self) -> Sample:
-        rows = [self.names, *self.rows[: sample_rows(len(self.names))]]
-        return {name: [cell or None for cell in cells] for name, *cells in zip_longest(*rows)}
+    def __init__(self, top: Top, tally: Tally, threads: int | None) -> None:
+        self.top, self.text, self.tally, self.threads = top, top.text, tally, threads
 
     def batches(self, plan: ReadOptions) -> Iterator[pa.Table]:
-        self.tally.add("comment" if self.has_comments else "title", self.above)
-        blocks = self.text.blocks(self.separator, self.start)
-        if self.has_comments:
+        self.tally.add("comment" if self.top.has_comments else "title", self.top.above)
+        blocks = self.text.blocks(self.top.separator, self.top.start)
+        if self.top.has_comments:
             blocks = filter(None, (without_comments(block, self.tally) for block in blocks))
         if plan.layout == "lines" and not plan.item:
             return mapped(partial(self._lines, plan), self._watched(blocks), self.threads)
@@ -167,9 +70,9 @@ class _Delimited:
 
     def _watched(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, str]]:
         """Each block with its separator, which first lines of one word each leave open."""
-        separator, has_split = self.separator, False
+        separator, has_split = self.top.separator, False
         for block in blocks:
-            if self.is_guessed and separator == " ":
+            if self.top.is_guessed and separator == " ":
                 if mark := next((mark for mark in ",;|" if mark.encode() in block), None):
                     if has_split:
                         raise DoubtError(
@@ -189,7 +92,7 @@ class _Delimited:
             lists = split_lines(block, separator, self.tally)
         offsets, cells = lists.offsets.to_numpy(), lists.values
         starts, lengths = offsets[:-1], np.diff(offsets)
-        places = {name: self.names.index(name) for name in plan.named}
+        places = {name: self.top.names.index(name) for name in plan.named}
         named = {
             n: cells.take(pa.array(starts + at, mask=lengths <= at)) for n, at in places.items()
         }
@@ -199,7 +102,7 @@ class _Delimited:
         return pa.table({**named, REST: nested(lengths, cells.dictionary_encode())})
 
     def _repeats_header(self, block: bytes) -> bool:
-        return bool(self.header) and self.header_line in block
+        return bool(self.top.header) and self.top.header_line in block
 
     def _rows(self, block: bytes, separator: str) -> list[dialect.Row]:
         """The slow and lenient way, for a block that is not clean."""
@@ -208,24 +111,24 @@ class _Delimited:
         self.tally.add("blank", len(rows) - len(filled))
         if not self._repeats_header(block):
             return filled
-        data = [row for row in filled if [cell.strip("\ufeff ") for cell in row] != self.header]
+        data = [row for row in filled if [cell.strip("\ufeff ") for cell in row] != self.top.header]
         self.tally.add("header", len(filled) - len(data))
         return data
 
     def _table(self, plan: ReadOptions, block: bytes) -> pa.Table:
-        width = self.width or len(self.names)
-        columns = plan.columns(self.names[:width])
-        table = self._clean_table(block, self.names[:width], columns)
+        width = self.top.width or len(self.top.names)
+        columns = plan.columns(self.top.names[:width])
+        table = self._clean_table(block, self.top.names[:width], columns)
         if table is None:
-            rows = self._rows(block, self.separator)
+            rows = self._rows(block, self.top.separator)
             if wide := next((row for row in rows if "".join(row[width:]).strip()), None):
                 raise InputError(
                     f"{self.text.title} has {width} columns, but {len(wide)} fields in the row "
-                    f"{self.separator.join(wide)!r:.80}. Quote the field that holds a separator, "
-                    "or use --layout lines."
+                    f"{self.top.separator.join(wide)!r:.80}. Quote the field that holds a "
+                    "separator, or use --layout lines."
                 )
             self.tally.add("short", sum(len(row) < width for row in rows))
-            cells = {name: rest for name, *rest in zip_longest(self.names, *rows, fillvalue="")}
+            cells = {name: rest for name, *rest in zip_longest(self.top.names, *rows, fillvalue="")}
             table = pa.table({name: pa.array(cells[name], pa.string()) for name in columns})
         return table
 
@@ -233,7 +136,7 @@ class _Delimited:
         """The fast way, or None if the block needs the lenient one."""
         from pyarrow import csv
 
-        quoted, mark = b'"' in block, self.separator
+        quoted, mark = b'"' in block, self.top.separator
         padded = quoted and _pads_a_quote(block, mark)
         if mark == " " or padded:
             return None
@@ -276,11 +179,11 @@ class _Delimited:
         for block in blocks:
             yield last
             last = block
-        data = last.rstrip(f"\r\n\t {self.separator}".encode())
+        data = last.rstrip(f"\r\n\t {self.top.separator}".encode())
         cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
-        row, _ = next(dialect.records(data[cut:].decode(), self.separator), ([], 0))
+        row, _ = next(dialect.records(data[cut:].decode(), self.top.separator), ([], 0))
         labelled = plan.item if plan.layout in ("long", "list") else ()
-        if self.header and _is_totals(row, set(map(self.names.index, labelled))):
+        if self.top.header and is_totals(row, set(map(self.top.names.index, labelled))):
             self.tally.add("totals")
             last = last[:cut] + last[len(data) :].partition(b"\n")[2]
         if last:
@@ -310,26 +213,3 @@ def _pads_a_quote(block: bytes, separator: str) -> bool:
     if not any(int.from_bytes(b' "', "little") in each for each in pairs):
         return False
     return f'{separator} "'.encode() in block or block.startswith(b' "')
-
-
-def _is_totals(row: dialect.Row, item_places: set[int]) -> bool:
-    """The word Total outside the columns of items, and nothing else but numbers."""
-    words = [(at, cell) for at, cell in enumerate(row) if names.is_word(cell)]
-    return len(words) == 1 and words[0][0] not in item_places and names.is_total(words[0][1])
-
-
-def _remarks(head: bytes) -> bytes:
-    """The `# ` lines at the top. The last may be a header, as `# of items,product` is."""
-    found = _REMARKS.match(head)
-    if not found:
-        return b""
-    *others, last = found[0].splitlines(keepends=True)
-    first = head[found.end() :].partition(b"\n")[0]
-    marks = dialect.SEPARATORS.encode()
-    is_header = any(last.count(mark) == first.count(mark) > 0 for mark in marks)
-    return b"".join(others) if is_header else found[0]
-
-
-def _has_row_names(header: dialect.Row, rows: list[dialect.Row]) -> bool:
-    are_one_longer = all(len(row) == len(header) + 1 and row[-1] for row in rows)
-    return len(header) > 1 and are_one_longer and len({row[0] for row in rows}) == len(rows) > 2

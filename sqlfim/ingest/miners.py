@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import InputError
-from sqlfim.ingest.delimited import REST, from_text, split_lines, without_comments
+from sqlfim.ingest.delimited import REST, from_text, split_lines
 from sqlfim.ingest.options import ReadOptions
 from sqlfim.ingest.tables import BATCH, WORTH, Source, from_tables, sample_rows
 from sqlfim.ingest.tally import Tally
 from sqlfim.ingest.text import Text
+from sqlfim.ingest.top import without_comments
 from sqlfim.packing import nested
 from sqlfim.store.flow import mapped
 
