@@ -12,7 +12,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from harness import FIMI, heading, row
+from shapes import shop
 from sources import write_sources
 
 import sqlfim
@@ -94,6 +96,22 @@ def start_up(folder):
         row(name, taken, taken / times[0])
 
 
+def in_memory(seed):
+    """A notebook's first try, once the imports are done."""
+    lengths, items = next(shop(300, np.random.default_rng(seed)))
+    baskets = [set(basket % 40) for basket in np.split(items, lengths.cumsum()[:-1])]
+
+    def first_try():
+        started = time.perf_counter()
+        with sqlfim.connect() as db:
+            db.load(baskets)
+            db.mine(min_support=0.05).rules().fetchall()
+            return time.perf_counter() - started
+
+    _warm_up, *rounds = [first_try() for _ in range(8)]
+    row("300 baskets in memory, from `connect` to rules", median(rounds), "")
+
+
 def through_api(db, command, arguments, options):
     started, options = time.perf_counter(), dict(options)
     if command in ("load", *ON_A_DATASET):
@@ -148,4 +166,5 @@ if __name__ == "__main__":
     asked = parser.parse_args()
     with TemporaryDirectory() as scratch:
         start_up(Path(scratch))
+    in_memory(asked.seed)
     entrances(asked.sizes, asked.seed)

@@ -9,6 +9,7 @@ import argparse
 import shutil
 import sys
 import warnings
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
@@ -111,21 +112,39 @@ def columns(folder, scale, rounds, other):
         row(title, result["seconds"], ratio, result["mb"], result["peak_mb"])
 
 
-def labels(folder, scale, rounds, **_):
-    """One basket, appended to a dataset of few labels and to one of many."""
+def asked_of(file):
+    """The seconds to refuse a misspelt item with a suggestion, and to find the top 20."""
     import sqlfim
 
-    sizes, calls = (5000, int(5_000_000 * scale)), []
+    result = {}
+    with sqlfim.connect(file) as db:
+        with timed(result, "suggestion"), suppress(sqlfim.NotFoundError):
+            db.mine(include="1234x", min_count=2)
+            raise AssertionError("the item was not refused")
+        with timed(result, "top"):
+            db.mine(top_k=20)
+    return result
+
+
+def labels(folder, scale, rounds, **_):
+    """Small jobs on few labels and on many. A basket has ten of its own, and two common ones."""
+    import sqlfim
+
+    sizes, calls, rng = (5000, int(5_000_000 * scale)), [], np.random.default_rng(1)
     for size in sizes:
-        numbers = np.arange(size)
-        rows = pa.table({"order_id": numbers // 10, "product": pa.array(numbers).cast(pa.string())})
+        own = np.arange(size).reshape(-1, 10)
+        items = np.column_stack([own, (50 ** rng.random((len(own), 2))).astype(int)])
+        ids = np.arange(len(items)).repeat(items.shape[1])
+        rows = pa.table({"order_id": ids, "product": pa.array(items.ravel()).cast(pa.string())})
         with sqlfim.connect(folder / f"labels {size}.duckdb") as db:
             db.load(rows, "orders", **ORDERS)
         basket = [{"order_id": -1, "product": product} for product in ("7", "new")]
         calls.append((sys.executable, basket, ORDERS | {"append": True}, db.store.path))
-    heading("Labels", "Seconds to append one basket", "Peak MB")
-    for size, result in zip(sizes, in_turns(calls, rounds), strict=True):
-        row(size, result["seconds"], result["peak_mb"])
+    heading("Labels", "Append one basket (s)", "Suggest a spelling (s)", "Top 20 (s)")
+    for size, (*_, file), appended in zip(sizes, calls, in_turns(calls, rounds), strict=True):
+        _warm_up, *asked = [isolated(asked_of, file) for _ in range(1 + rounds)]
+        best = (min(result[job] for result in asked) for job in ("suggestion", "top"))
+        row(size, appended["seconds"], *best)
 
 
 if __name__ == "__main__":

@@ -143,20 +143,22 @@ def vista(asked, folder):
         db.generate(25 * MILLION, "retail", scale="small")
         survey = Shape(dense, 2 * MILLION, 0).write(folder, asked.seed)
         db.load(survey, name="survey", basket="basket", item="item")
-    heading("Data", "VISTA (s)", "Sample", "Beside", "Its time (s)", "Its sample", "Ratio")
-    for dataset, support, epsilon, other in (
-        ("retail", 0.0045, 0.1, "exact"),
-        ("survey", 0.45, 0.03, "certified"),
-    ):
+    heading("Data", "Run", "Baskets read", "Itemsets", "Seconds", "VISTA's time over it")
+    for dataset, support, epsilon in (("retail", 0.0045, 0.1), ("survey", 0.35, 0.03)):
         exact = {"dataset": dataset, "min_support": support}
         sampled = exact | {"epsilon": epsilon, "seed": asked.seed}
-        ours, theirs = best_of(
-            asked.rounds,
-            (mined, file, sampled | {"method": "vista"}),
-            (mined, file, exact if other == "exact" else sampled),
-        )
-        figures = ours["seconds"], ours["sample"], other, theirs["seconds"], theirs["sample"] or ""
-        row(f"{dataset} at {support:.2%}", *figures, ours["seconds"] / theirs["seconds"])
+        size = isolated(mined, file, sampled | {"method": "vista"})["sample"]
+        runs = {
+            "VISTA": sampled | {"method": "vista"},
+            "one sample of that size": sampled | {"method": "relaxed", "sample_size": size},
+            "certified": sampled,
+            "exact": exact,
+        }
+        results = best_of(asked.rounds, *((mined, file, options) for options in runs.values()))
+        for name, result in zip(runs, results, strict=True):
+            figures = result["sample"] or "all", result["itemsets"], result["seconds"]
+            ratio = results[0]["seconds"] / result["seconds"]
+            row(f"{dataset} at {support:.2%}", name, *figures, ratio)
 
 
 if __name__ == "__main__":
