@@ -98,7 +98,10 @@ def pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array]
 
 
 def sums_by_item(codes: Array, offsets: Array, amounts: Array) -> Array:
-    """What each basket's items are worth, end to end, and by rising code within a basket."""
+    """What each basket's items are worth, end to end, and by rising code within a basket.
+
+    The codes are as `pack` takes them.
+    """
     baskets = np.repeat(np.arange(len(offsets) - 1, dtype=np.int64), np.diff(offsets))
     real = np.flatnonzero(codes >= 0)
     # One key holds the basket in its high half and the code in its low half.

@@ -51,19 +51,22 @@ class BitmapRows(Rows):
 
     @classmethod
     def of(cls, baskets: Ints, chunks: Chunks, origin: Ints | None = None) -> "BitmapRows":
-        """The rows of the origins themselves, whose paths are empty. By default they are all."""
+        """The rows of prefixes that are origins themselves, and so have empty paths.
+
+        `origin` is each one's number among the chunks' origins, if that is not its own number.
+        """
         origin = np.arange(len(baskets)) if origin is None else origin
         return cls(baskets, chunks, origin, np.zeros((len(origin), 0), int), np.ones(len(origin)))
 
     def below(self, itemsets: Level) -> "BitmapRows":
         """The rows of some itemsets of the level, as prefixes in their turn."""
         path = np.column_stack([self.path[itemsets.prefix], self.chunks.columns(itemsets.slot)])
-        narrowing = itemsets.count / np.maximum(self.baskets[itemsets.prefix], itemsets.count)
-        share = self.share[itemsets.prefix] * narrowing
+        part_of_prefix = itemsets.count / np.maximum(self.baskets[itemsets.prefix], itemsets.count)
+        share = self.share[itemsets.prefix] * part_of_prefix
         return BitmapRows(itemsets.count, self.chunks, self.origin[itemsets.prefix], path, share)
 
     def bitmaps(self, prefix: Ints, chunk: Ints) -> Words:
-        """The bitmap of each prefix in the chunk beside it."""
+        """The bitmap of each prefix in the chunk beside it. No path may be empty."""
         first, *others = self.path.take(prefix, axis=0).T
         held = self.chunks.bitmaps(chunk, first)
         for column in others:

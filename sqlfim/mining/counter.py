@@ -40,6 +40,7 @@ def count(
     deepest = max(longest + 1 if (border < NEVER).any() else longest, len(scope.included), 1)
     scope = replace(scope, max_size=min(deepest, scope.max_size or deepest))
     search = _Given(np.unique(keys_of(family)), border, scope)
+    # The sizes tell the planner whether the heads are dense, which repays the scan.
     totals = rows_by_prefix(store, step("mining/roots", baskets=baskets), roots)
     explore(store, search, baskets, totals)
     counted = search.tree.listed(np.flatnonzero(search.tree.count.values))

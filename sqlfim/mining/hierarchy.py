@@ -18,7 +18,7 @@ from sqlfim.store.store import Store
 #: The SQL types that `Hierarchy.recode` takes and gives.
 TAKES = ["UBIGINT", "INTEGER[]", "DOUBLE[]"]
 GIVES = "STRUCT(head UBIGINT, tail INTEGER[], worth DOUBLE[])"
-#: Stands for the code of a category where an item has none.
+#: Stands for the code of a category where an item has none. `pack` skips it.
 _NONE = -1
 
 

@@ -120,11 +120,11 @@ class Planner:
 
     def _after_pairs(self, rows: BlockRows, level: Level) -> Iterator[Kernel]:
         """Each prefix gets rows of its own: heads alone, if its extensions fit in one."""
-        narrow = level.where((level.width > 1) & (level.width <= HEAD_BITS))
-        if len(narrow):
-            with rows.project(narrow) as projected:
+        in_a_head = level.where((level.width > 1) & (level.width <= HEAD_BITS))
+        if len(in_a_head):
+            with rows.project(in_a_head) as projected:
                 merged = step("mining/merge_whole_heads", rows=projected)
-                yield from self._for_heads(merged, rows.baskets, narrow.reslotted())
+                yield from self._for_heads(merged, rows.baskets, in_a_head.reslotted())
         for wide in self._in_parts(rows, level.where(level.width > HEAD_BITS), self.stored_rows):
             with (
                 rows.project(wide) as projected,
@@ -146,7 +146,7 @@ class Planner:
                 merged = step("mining/merge_weighted_heads", rows=projected)
                 yield from self._for_heads(merged, rows.baskets, part.reslotted())
         rare = ~deep & _narrowing_pays(rows, level, candidates, chunks)
-        for part in self._in_parts(rows, level.where(rare), self._narrowed_rows(rows)):
+        for part in self._in_parts(rows, level.where(rare), self._most_rows_to_narrow(rows)):
             yield BitmapKernel(narrowed(rows, part), part, self.rows_per_slice)
         yield BitmapKernel(rows, level.where(~deep & ~rare), self.rows_per_slice)
 
@@ -174,7 +174,7 @@ class Planner:
         rows = sizes.sum() + CHUNK_ROWS * np.count_nonzero(sizes)
         return bool(rows * slots <= self.bitmap_bits)
 
-    def _narrowed_rows(self, rows: BitmapRows) -> int:
+    def _most_rows_to_narrow(self, rows: BitmapRows) -> int:
         """How many rows may get narrowed bitmaps at once."""
         return min(self.stored_rows, self.bitmap_bits // len(rows.chunks.slots))
 

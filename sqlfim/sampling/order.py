@@ -81,13 +81,16 @@ class Order:
                 high = min(end, low + lacking / self.pooled)
                 rows = self.selection.pooled(low, high)
                 yield step(
-                    "sampling/by_ticket", rows=rows, tail=self._tail, sorted=self._sorted(rows)
+                    "sampling/by_ticket",
+                    rows=rows,
+                    tail=self._tail,
+                    sorted=self._sorting_needed(rows),
                 )
                 low = high
 
-    def _sorted(self, rows: Sql) -> Sql:
-        """What sorts pooled rows by ticket. Finding that they need none takes a tenth as long."""
-        # A join with the chosen baskets may give its rows in another order each time.
+    def _sorting_needed(self, rows: Sql) -> Sql:
+        """The clause that sorts pooled rows by ticket, unless a quick scan finds them in order."""
+        # Only a plain scan is sure to give its rows in their stored order each time.
         is_plain = not (self.selection.choice or self.selection.levels)
         in_order = is_plain and self.store.value(step("sampling/in_ticket_order", rows=rows))
         return Sql("" if in_order else "ORDER BY ticket")

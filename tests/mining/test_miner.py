@@ -84,7 +84,7 @@ WAYS["narrowed bitmaps"] = (
     | {
         "planner.OWN_ROWS_CANDIDATES": 10**9,
         "planner._narrowing_pays": lambda rows, level, *_: level.prefix % 3 != 1,
-        "narrowing.CHUNKS_PER_PIECE": 2,
+        "narrowing.BITS_PER_PIECE": 1,
     },
     "count_bitmaps",
 )
