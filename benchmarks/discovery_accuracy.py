@@ -8,6 +8,7 @@ meet in large baskets, but none has to do with another. What is to be found is p
 """
 
 import argparse
+import warnings
 from collections import Counter
 
 import numpy as np
@@ -15,6 +16,8 @@ import pyarrow as pa
 from harness import heading, row
 
 import sqlfim
+
+warnings.filterwarnings("ignore", "Repeated items")
 
 #: For each shape: its products, how steeply their sales fall with rank, and its baskets' sizes.
 SHAPES = {
