@@ -42,6 +42,9 @@ OWN_ROWS_CANDIDATES, OWN_ROWS_CHUNKS = 3000, 64
 #: What narrowing costs, where counting a candidate in one chunk costs 1: for the prefix, for each
 #: chunk that it had, and for each bitmap that it gets.
 NARROWING_PREFIX, NARROWING_CHUNK, NARROWING_BITMAP = 20_000, 40, 12
+#: It is tried only if the prefix is in at most this share of the rows. Above that the estimates are
+#: too hopeful, since merged rows hold a common prefix more often than baskets do.
+NARROWING_SHARE = 1 / 3
 #: The candidates that a prefix will lead to are estimated for this many levels.
 LEVELS_FORESEEN = 7
 
@@ -205,9 +208,10 @@ class Planner:
 
 def _narrowing_pays(rows: BitmapRows, level: Level, candidates: Floats, chunks: Ints) -> Flags:
     """For each itemset, whether shorter bitmaps for its prefix would save more than they cost."""
-    own_chunks = np.ceil(chunks * rows.share.take(level.prefix))
+    share = rows.share.take(level.prefix)
+    own_chunks = np.ceil(chunks * share)
     cost = NARROWING_PREFIX + NARROWING_CHUNK * chunks + NARROWING_BITMAP * own_chunks * level.width
-    return candidates * (chunks - own_chunks) > cost
+    return (share <= NARROWING_SHARE) & (candidates * (chunks - own_chunks) > cost)
 
 
 def _slots_up_to(level: Level, chosen: Flags) -> Ints:
