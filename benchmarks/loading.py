@@ -89,7 +89,7 @@ def main(asked):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baskets", type=int, default=1_000_000)
+    parser.add_argument("--baskets", type=int, default=2_000_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=2)
     main(parser.parse_args())

@@ -76,7 +76,7 @@ def timed(name, call, *arguments, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--baskets", type=int, default=10_000_000)
+    parser.add_argument("--baskets", type=int, default=2_000_000)
     parser.add_argument("--min-support", type=float, default=0.02)
     parser.add_argument("--executor-megabytes", type=int, default=7168)
     options = parser.parse_args()
