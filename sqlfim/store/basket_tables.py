@@ -45,6 +45,16 @@ def kept_text(kept: Kept, name: str) -> Sql:
     return compose(r"regexp_replace($text, '\.0$$', '')", text=text) if is_double else text
 
 
+def kept_meanings(kept: Kept) -> Sql:
+    """The kept columns, each in a form that does not depend on the type that it had when stored."""
+
+    def meaning(name: str) -> Sql:
+        value = kept_value(kept, name)
+        return step("store/meaning", text=value) if kept[name] == "VARCHAR" else value
+
+    return joined(", ", map(meaning, kept)) if kept else Sql("NULL")
+
+
 def kept_struct(kept: Kept, values: Iterable[Sql]) -> Sql:
     """The struct `kept`, from a value for each of its columns."""
     fields = (

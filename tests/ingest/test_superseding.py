@@ -1,6 +1,8 @@
-"""A basket that came in part is completed, whatever has become of its kept columns' types."""
+"""A basket is known again, whatever has become of its kept columns' types."""
 
 import pytest
+
+from sqlfim.errors import ConflictError
 
 
 def held(db):
@@ -49,3 +51,14 @@ def test_a_twin_whose_code_is_spelled_otherwise_stays(db, tmp_path):
         file.write("ic\n")
     db.load(log, append=True, **options)
     assert held(db) == [(["gin", "ton"], "7"), (["gin", "tonic"], "007"), (["jam", "tea"], "A1")]
+
+
+def test_an_edition_is_refused_when_its_edit_turns_a_column_to_text(db, tmp_path):
+    log, rows = tmp_path / "log.csv", "".join(f"{n}.50,tea|n{n}\n" for n in range(100))
+    log.write_text("note,items\n" + rows)
+    options = {"name": "log", "layout": "list", "item": "items", "list_separator": "|"}
+    db.load(log, keep="note", **options)
+    log.write_text("note,items\n" + rows.replace("40.50", "unknown"))
+    with pytest.raises(ConflictError, match="repeats baskets"):
+        db.load(log, append=True, **options)
+    assert len(held(db)) == 100

@@ -5,11 +5,13 @@ right. Comparing baskets takes a scan, so it is done only for a file that gives 
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqlfim.errors import ConflictError
 from sqlfim.ingest.known.ledger import Known
 from sqlfim.ingest.known.recognition import Sighting
 from sqlfim.ingest.known.snapshots import digest_of
+from sqlfim.store.basket_tables import kept_meanings
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.steps import Sql, number, step
 from sqlfim.store.store import Store
@@ -50,8 +52,8 @@ def refuse_editions(
     if not suspected:
         return
     border = old.next_position
-    added = step("ingest/contents", table=new.table, first=border, before=new.next_position)
-    held = step("ingest/contents", table=new.table, first=0, before=border)
+    contents = partial(step, "ingest/contents", table=new.table, meanings=kept_meanings(new.kept))
+    added, held = contents(first=border, before=new.next_position), contents(first=0, before=border)
     if share_a_passage(store, added, held):
         first, *others = (each.file.title for each in suspected)
         raise ConflictError(

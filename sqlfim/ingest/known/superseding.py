@@ -10,10 +10,10 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from sqlfim.ingest.writing import write
-from sqlfim.store.basket_tables import Kept, kept_value
+from sqlfim.store.basket_tables import kept_meanings
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.forgetting import remove_baskets
-from sqlfim.store.steps import Sql, joined, step
+from sqlfim.store.steps import step
 from sqlfim.store.store import Store
 
 
@@ -31,20 +31,10 @@ def remove_equals(
     pairs = step(
         "ingest/probed",
         table=dataset.table,
-        meanings=_meanings(probed.dataset.kept),
+        meanings=kept_meanings(probed.dataset.kept),
         before=before,
         first_probe=first_probe,
     )
     dataset = remove_baskets(store, probed.dataset, pairs)
     # Nobody has seen the probes, so their positions can be used again.
     return dataset.update(store, next_position=first_probe), probed.worth
-
-
-def _meanings(kept: Kept) -> Sql:
-    """The kept columns, each in a form that does not depend on the type that it had when stored."""
-
-    def meaning(name: str) -> Sql:
-        value = kept_value(kept, name)
-        return step("ingest/meaning", text=value) if kept[name] == "VARCHAR" else value
-
-    return joined(", ", map(meaning, kept)) if kept else Sql("NULL")
