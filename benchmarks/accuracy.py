@@ -13,6 +13,7 @@ from unittest.mock import patch
 import numpy as np
 import pyarrow as pa
 from harness import FIMI, FIMI_HELP, heading, row
+from thesis import exact_run
 
 import sqlfim
 from sqlfim.store import pool
@@ -58,7 +59,7 @@ def measure(db, case, options):
     file = options.fimi / f"{name}.dat.gz"
     db.load(file, name="small")
     sizes = build(db, file, order)
-    exact = db.mine("large", min_support=0.999 * (1 - epsilon) * support).id
+    exact = exact_run(db, support, epsilon)
     close, samples = 0, []
     for seed in range(options.seeds):
         if seed and seed % options.runs_per_pool == 0:

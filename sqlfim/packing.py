@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 HEAD_BITS = 64
+#: Stands among codes for an entry that is no item, and is not packed.
+NO_ITEM = -1
 
 #: An array of any type. Prefer one of the names below, which say what it holds.
 Array = NDArray[Any]
@@ -78,8 +80,8 @@ def by_byte(heads: Words) -> NDArray[np.uint8]:
 def pack(codes: Array, offsets: Array, items: int) -> tuple[Array, Array, Array]:
     """Each basket's head and the length of its tail, and the tails end to end.
 
-    The baskets' codes are end to end, in any order, and may repeat. All are under `items`, and -1
-    stands for no item.
+    The baskets' codes are end to end, in any order, and may repeat. All are under `items`, and
+    some may be `NO_ITEM`.
     """
     offsets, sizes = offsets - offsets[0], np.diff(offsets)
     heads, filled = np.zeros(len(sizes), np.uint64), np.flatnonzero(sizes > 0)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from sqlfim.errors import InputError, LimitError
 from sqlfim.ingest.labels import hashable, label, one_array, widened
-from sqlfim.packing import HEAD_BITS, Array, by_byte, gather, nested, pack, sums_by_item
+from sqlfim.packing import HEAD_BITS, NO_ITEM, Array, by_byte, gather, nested, pack, sums_by_item
 from sqlfim.store.items import tidy
 
 MAX_BASKET_LENGTH = 100_000
@@ -21,7 +21,7 @@ PIECE = 1 << 17
 #: Arrow looks up text about this many times as fast as Python, but must hash all known text anew.
 ARROW_LEAD = 4
 
-_NO_ITEM, _UNSEEN = -1, -2
+_UNSEEN = NO_ITEM - 1
 
 
 class Vocabulary:
@@ -97,9 +97,9 @@ class Vocabulary:
         if pa.types.is_nested(values.type):
             raise InputError(f"An item is text or a number, not {values.type}.")
         if values.null_count == len(values):
-            return np.full(len(values), _NO_ITEM, np.int32)
+            return np.full(len(values), NO_ITEM, np.int32)
         if values.null_count:
-            codes = np.full(len(values), _NO_ITEM, np.int32)
+            codes = np.full(len(values), NO_ITEM, np.int32)
             codes[values.is_valid().to_numpy(False)] = self.encode(values.drop_null())
             return codes
         if pa.types.is_integer(values.type):
@@ -149,7 +149,7 @@ class Vocabulary:
     def _code(self, spelling: object) -> int:
         text = label(spelling)
         if text is None:
-            return _NO_ITEM
+            return NO_ITEM
         code = self._codes.setdefault(self._key(text), len(self.labels))
         if code == len(self.labels):
             self.labels.append(text)

@@ -61,8 +61,7 @@ class BitmapRows(Rows):
     def below(self, itemsets: Level) -> "BitmapRows":
         """The rows of some itemsets of the level, as prefixes in their turn."""
         path = np.column_stack([self.path[itemsets.prefix], self.chunks.columns(itemsets.slot)])
-        part_of_prefix = itemsets.count / np.maximum(self.baskets[itemsets.prefix], itemsets.count)
-        share = self.share[itemsets.prefix] * part_of_prefix
+        share = self.share[itemsets.prefix] * (itemsets.count / self.baskets[itemsets.prefix])
         return BitmapRows(itemsets.count, self.chunks, self.origin[itemsets.prefix], path, share)
 
     def bitmaps(self, prefix: Ints, chunk: Ints) -> Words:
@@ -76,13 +75,12 @@ class BitmapRows(Rows):
     def project(self, level: Level) -> AbstractContextManager[pa.RecordBatchReader]:
         """The rows (prefix, head, weight) for `level.reslotted()`, read back from the bitmaps."""
         chunks = self.chunks
-        prefixes, starts = np.unique(level.prefix, return_index=True)
-        columns_by_prefix = np.split(chunks.columns(level.slot), starts[1:])
+        prefixes, slots_by_prefix = level.slots_by_prefix()
 
         def batches() -> _Batches:
-            for prefix, columns in zip(prefixes, columns_by_prefix, strict=True):
-                origin, at_once = self.origin[prefix], chunks_at_once(len(columns))
-                own = chunks.of_origin(origin, np.arange(chunks.sizes[origin]))
+            for prefix, slots in zip(prefixes, slots_by_prefix, strict=True):
+                columns, own = chunks.columns(slots), chunks.all_of(self.origin[prefix])
+                at_once = chunks_at_once(len(columns))
                 for some in np.split(own, range(at_once, len(own), at_once)):
                     held = self.bitmaps(np.array([prefix]), some)
                     chunk, heads = restored(chunks.bitmaps(some, columns[:, None]), held)

@@ -56,6 +56,10 @@ class Chunks:
         """The `nth` chunk of each origin."""
         return self._by_origin.take(self._firsts.take(origin) + nth)
 
+    def all_of(self, origin: int) -> Ints:
+        """Every chunk of one origin."""
+        return self.of_origin(origin, np.arange(self.sizes[origin]))
+
     def bitmaps_at(self, addresses: Ints) -> Words:
         return self._bitmaps.take(addresses, axis=0)
 

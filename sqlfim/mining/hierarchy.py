@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqlfim.errors import ConflictError, NotFoundError
-from sqlfim.packing import HEAD_BITS, Array, flat, nested, pack, spans, sums_by_item
+from sqlfim.packing import HEAD_BITS, NO_ITEM, Array, flat, nested, pack, spans, sums_by_item
 from sqlfim.parameters import ITEM_LEVEL
 from sqlfim.store.datasets import Dataset
 from sqlfim.store.expressions import column_meant
@@ -18,8 +18,6 @@ from sqlfim.store.store import Store
 #: The SQL types that `Hierarchy.recode` takes and gives.
 TAKES = ["UBIGINT", "INTEGER[]", "DOUBLE[]"]
 GIVES = "STRUCT(head UBIGINT, tail INTEGER[], worth DOUBLE[])"
-#: Stands for the code of a category where an item has none. `pack` skips it.
-_NONE = -1
 
 
 def levels_meant(store: Store, dataset: Dataset, typed: tuple[str, ...]) -> tuple[str, ...]:
@@ -57,18 +55,18 @@ class Hierarchy:
         sizes, members = flat(found["members"])
         level = pc.index_in(found["level"], pa.array(levels)).to_numpy()
         dataset_codes = store.value(step("store/count", rows=dataset.item_rows))
-        #: For each of the dataset's codes, its code at each level.
-        self._codes = np.full((dataset_codes, len(levels)), _NONE, np.int32)
+        #: For each of the dataset's codes, its code at each level, or `NO_ITEM`.
+        self._codes = np.full((dataset_codes, len(levels)), NO_ITEM, np.int32)
         self._codes[members, np.repeat(level, sizes)] = np.repeat(codes, sizes)
 
     def with_ancestors(self) -> tuple[tuple[int, int], ...]:
         """Each item or category, paired with each category that holds all of it."""
         pairs = []
         for lower, upper in permutations(self._codes.T, 2):
-            links = np.unique(np.column_stack([lower, upper])[lower != _NONE], axis=0)
+            links = np.unique(np.column_stack([lower, upper])[lower != NO_ITEM], axis=0)
             child, parent = links.T
             only_parent = np.bincount(child)[child] == 1
-            pairs += links[only_parent & (parent != _NONE)].tolist()
+            pairs += links[only_parent & (parent != NO_ITEM)].tolist()
         return tuple((child, parent) for child, parent in pairs)
 
     def recode(self, head: pa.Array, tail: pa.Array, worth: pa.Array) -> pa.Array:

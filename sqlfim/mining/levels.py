@@ -71,6 +71,11 @@ class Level:
         """For each itemset, how many share its prefix. One that is alone leads no further."""
         return np.bincount(self.prefix).take(self.prefix)
 
+    def slots_by_prefix(self) -> tuple[Ints, list[Ints]]:
+        """The prefixes that it has, and the slots of each one's itemsets."""
+        prefixes, starts = np.unique(self.prefix, return_index=True)
+        return prefixes, np.split(self.slot, starts[1:])
+
     def by_slot(self) -> "Level":
         """The same itemsets, with siblings in the order of their slots."""
         return self.take(order_by(self.prefix, self.slot))

@@ -24,10 +24,10 @@ BITS_PER_PIECE = 1 << 24
 def narrowed(rows: BitmapRows, level: Level) -> BitmapRows:
     """A level's rows as shorter bitmaps. Its prefixes become origins, numbered in their order."""
     chunks, slots = rows.chunks, np.unique(level.slot)
-    prefixes, starts = np.unique(level.prefix, return_index=True)
+    prefixes, slots_by_prefix = level.slots_by_prefix()
     #: By new origin: the old one, and the slots of its extensions.
     old_origins = rows.origin[prefixes]
-    wanted = [np.sort(siblings) for siblings in np.split(level.slot, starts[1:])]
+    wanted = list(map(np.sort, slots_by_prefix))
 
     def cut_up(piece: Ints) -> Iterator[Transposed]:
         """The chunks that each prefix gets from a piece of its old origin."""
@@ -59,7 +59,7 @@ def _pieces(chunks: Chunks, origins: Ints, slots: int) -> Iterator[Ints]:
     """The chunks of some origins, in pieces of one origin and one weight."""
     at_once = ceil(BITS_PER_PIECE / (CHUNK_ROWS * slots))
     for origin in origins:
-        own = chunks.of_origin(origin, np.arange(chunks.sizes[origin]))
+        own = chunks.all_of(origin)
         for weight in np.unique(chunks.weight[own]):
             alike = own[chunks.weight[own] == weight]
             yield from np.array_split(alike, ceil(len(alike) / at_once))

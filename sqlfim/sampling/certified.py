@@ -9,7 +9,7 @@ from sqlfim.mining.miner import mine
 from sqlfim.mining.selection import Answer, Selection
 from sqlfim.parameters import Sampling, least_count
 from sqlfim.sampling.bounds import lt_bound
-from sqlfim.sampling.order import LAST_CODE, SamplingFutileError, random_order, require_fewer
+from sqlfim.sampling.order import SamplingFutileError, random_order, require_fewer
 from sqlfim.sampling.rule import Rule
 from sqlfim.store.steps import step
 
@@ -54,10 +54,10 @@ def certified(selection: Selection, sampling: Sampling, run_id: int) -> Answer:
             n = needed
 
 
-def _last_code_needed(selection: Selection) -> int:
-    """Past this code, the stored counts show that no item is frequent."""
+def _last_code_needed(selection: Selection) -> int | None:
+    """Past this code, the stored counts show that no item is frequent. None if there are none."""
     if not selection.has_item_counts:
-        return LAST_CODE
+        return None
     least = least_count(selection.support, selection.baskets)
     return len(selection.catalogue.counts(least)) - 1
 

@@ -14,7 +14,6 @@ from sqlfim.store.steps import Sql, compose, joined, step
 
 #: How much larger each draw from the dataset is than the one before.
 GROWTH = 4
-LAST_CODE = 2**31 - 1
 #: A read of the pool aims past what is wanted, by this factor and this many baskets, so that chance
 #: seldom leaves it short.
 POOL_MARGIN, POOL_EXTRA = 1.01, 1000
@@ -32,11 +31,16 @@ class Order:
     """
 
     def __init__(
-        self, selection: Selection, seed: int | None, expected: int, last: int, scratch: ExitStack
+        self,
+        selection: Selection,
+        seed: int | None,
+        expected: int,
+        last: int | None,
+        scratch: ExitStack,
     ) -> None:
         self.selection, self.seed, self.scratch = selection, seed, scratch
         cut = compose("list_filter(tail, lambda code: code <= $last)", last=last)
-        self._tail = Sql("tail") if last == LAST_CODE else cut
+        self._tail = Sql("tail") if last is None else cut
         self.store = selection.store
         self.layers: list[Sql] = []
         self.drawn = self.wanted = 0
@@ -112,7 +116,7 @@ class Order:
 
 @contextmanager
 def random_order(
-    selection: Selection, seed: int | None, expected: int, last: int = LAST_CODE
+    selection: Selection, seed: int | None, expected: int, last: int | None = None
 ) -> Iterator[Order]:
     """An order for the block, of which about `expected` baskets will be read.
 
@@ -120,7 +124,7 @@ def random_order(
     """
     with ExitStack() as scratch:
         # A basket's values go by the places of its items, so with values none is left out.
-        yield Order(selection, seed, expected, LAST_CODE if selection.has_values else last, scratch)
+        yield Order(selection, seed, expected, None if selection.has_values else last, scratch)
 
 
 class SamplingFutileError(Exception):
